@@ -1,0 +1,202 @@
+package sources
+
+import (
+	"crypto/tls"
+	"crypto/x509"
+	"errors"
+	"fmt"
+	"net"
+	"net/netip"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"github.com/schemagate/schemagate/sources/dial"
+)
+
+// Dialect names a database product.
+type Dialect string
+
+// The supported products. MySQL covers MariaDB.
+const (
+	PostgreSQL Dialect = "POSTGRESQL"
+	MySQL      Dialect = "MYSQL"
+	SQLServer  Dialect = "SQLSERVER"
+	Oracle     Dialect = "ORACLE"
+	MongoDB    Dialect = "MONGODB"
+	SQLite     Dialect = "SQLITE"
+)
+
+var defaultPorts = map[Dialect]int{PostgreSQL: 5432, MySQL: 3306, SQLServer: 1433, Oracle: 1521, MongoDB: 27017}
+
+// DefaultPort is the port that the product listens on unless told otherwise; 0 for SQLite.
+func (d Dialect) DefaultPort() int { return defaultPorts[d] }
+
+// TLSMode says how a connection is protected.
+type TLSMode string
+
+// The TLS modes. None of them falls back to another.
+const (
+	TLSVerified   TLSMode = "VERIFIED"
+	TLSUnverified TLSMode = "UNVERIFIED"
+	TLSDisabled   TLSMode = "DISABLED"
+)
+
+// Secret is a credential that prints, logs and marshals as a placeholder.
+// Convert it to a string at the point of use.
+type Secret string
+
+const redacted = "[redacted]"
+
+// Format hides the secret from every fmt verb.
+func (Secret) Format(f fmt.State, _ rune) { _, _ = f.Write([]byte(redacted)) }
+
+// MarshalText hides the secret from JSON and slog.
+func (Secret) MarshalText() ([]byte, error) { return []byte(redacted), nil }
+
+// Config says where a database is and how to sign in. It has typed fields and no options map,
+// because driver options can read local files and credentials.
+type Config struct {
+	Dialect Dialect `json:"engine"`
+	Host    string  `json:"host,omitempty"`
+	// Port defaults to the dialect's.
+	Port int `json:"port,omitempty"`
+	// Database is the service name for Oracle, and the file for SQLite.
+	Database string `json:"database"`
+	User     string `json:"user,omitempty"`
+	Password Secret `json:"-"`
+	// TLS defaults to TLSVerified, except towards loopback.
+	TLS TLSMode `json:"tls,omitempty"`
+	// CACertificate is PEM text that replaces the system's roots.
+	CACertificate string `json:"caCertificate,omitempty"`
+
+	// AuthDatabase holds a MongoDB user; admin by default.
+	AuthDatabase string `json:"authDatabase,omitempty"`
+	// ReplicaSet makes MongoDB discover the set's members from Host.
+	ReplicaSet string `json:"replicaSet,omitempty"`
+	// SRV makes Host a mongodb+srv name.
+	SRV bool `json:"srv,omitempty"`
+}
+
+// EffectivePort is Port, or the dialect's default.
+func (c Config) EffectivePort() int {
+	if c.Port != 0 {
+		return c.Port
+	}
+	return c.Dialect.DefaultPort()
+}
+
+// Address is host:port.
+func (c Config) Address() string { return net.JoinHostPort(c.Host, strconv.Itoa(c.EffectivePort())) }
+
+// EffectiveTLS is TLS with its default applied; empty for SQLite.
+func (c Config) EffectiveTLS() TLSMode {
+	switch {
+	case c.Dialect == SQLite:
+		return ""
+	case c.TLS != "":
+		return c.TLS
+	case c.CACertificate == "" && isLoopback(c.Host):
+		return TLSDisabled
+	}
+	return TLSVerified
+}
+
+func isLoopback(host string) bool {
+	address, err := netip.ParseAddr(host)
+	return strings.EqualFold(host, "localhost") || err == nil && address.IsLoopback()
+}
+
+// TLSConfig is what a driver hands to its library. It is nil where TLS is disabled.
+func (c Config) TLSConfig() (*tls.Config, error) {
+	mode := c.EffectiveTLS()
+	if mode != TLSVerified && mode != TLSUnverified {
+		return nil, nil
+	}
+	config := &tls.Config{ServerName: c.Host, MinVersion: tls.VersionTLS12, InsecureSkipVerify: mode == TLSUnverified}
+	if c.CACertificate != "" {
+		config.RootCAs = x509.NewCertPool()
+		if !config.RootCAs.AppendCertsFromPEM([]byte(c.CACertificate)) {
+			return nil, errors.New("caCertificate holds no PEM certificate")
+		}
+	}
+	return config, nil
+}
+
+var (
+	hostName = regexp.MustCompile(`^[A-Za-z0-9_]([A-Za-z0-9_.-]{0,252})$`)
+	// Oracle's driver pastes the service name into a descriptor unescaped.
+	oracleService = regexp.MustCompile(`^[A-Za-z0-9_.$#-]+$`)
+)
+
+// Check reports the first setting that cannot work. Its errors are fit for users.
+func (c Config) Check() error {
+	switch {
+	case c.Dialect != SQLite && c.Dialect.DefaultPort() == 0:
+		return fmt.Errorf("unknown engine %q", c.Dialect)
+	case c.Database == "":
+		return errors.New("database is required")
+	case strings.ContainsRune(c.Database+c.User+string(c.Password)+c.AuthDatabase+c.ReplicaSet, 0):
+		return errors.New("settings cannot contain a NUL character")
+	case c.Dialect == SQLite:
+		if c != (Config{Dialect: SQLite, Database: c.Database}) {
+			return errors.New("a SQLite connection takes only database, the path of its file")
+		}
+		return nil
+	}
+	if err := c.checkAddress(); err != nil {
+		return err
+	}
+	return c.checkDialectSettings()
+}
+
+func (c Config) checkAddress() error {
+	_, notAddress := netip.ParseAddr(c.Host)
+	switch {
+	case c.Host == "":
+		return errors.New("host is required")
+	case notAddress != nil && !hostName.MatchString(c.Host):
+		return errors.New("host must be a host name or an IP address, with no scheme, port or path")
+	case c.Port < 0 || c.Port > 65535:
+		return errors.New("port must be between 1 and 65535")
+	case c.TLS != "" && c.TLS != TLSVerified && c.TLS != TLSUnverified && c.TLS != TLSDisabled:
+		return errors.New("tls must be VERIFIED, UNVERIFIED or DISABLED")
+	case c.CACertificate != "" && c.EffectiveTLS() != TLSVerified:
+		return errors.New("caCertificate is used only when tls is VERIFIED")
+	}
+	_, err := c.TLSConfig()
+	return err
+}
+
+func (c Config) checkDialectSettings() error {
+	switch {
+	case c.Dialect != MongoDB && (c.AuthDatabase != "" || c.ReplicaSet != "" || c.SRV):
+		return errors.New("authDatabase, replicaSet and srv are for MongoDB only")
+	case c.Dialect != MongoDB && c.User == "":
+		return errors.New("user is required")
+	case c.SRV && c.Port != 0:
+		return errors.New("an SRV name takes no port")
+	case c.Dialect == Oracle && !oracleService.MatchString(c.Database):
+		return errors.New("an Oracle service name holds only letters, digits and _ . $ # -")
+	case c.Dialect == Oracle && c.Password == "":
+		return errors.New("password is required for Oracle")
+	}
+	return nil
+}
+
+// Key scopes a source in the cache. With random ids and a revision that grows at each edit, no
+// source is ever served another's snapshot, or its own from before an edit.
+type Key struct {
+	Tenant   string
+	ID       string
+	Revision int64
+}
+
+// Source is one database as an Engine reads it. One without a Key.ID is never cached.
+type Source struct {
+	Key      Key
+	Config   Config
+	Coverage Coverage
+	// Reach limits the addresses that may be dialed. The zero value allows any.
+	Reach dial.Policy
+}

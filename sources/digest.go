@@ -1,0 +1,107 @@
+package sources
+
+import (
+	"crypto/sha256"
+	"encoding/binary"
+	"encoding/hex"
+	"slices"
+	"unsafe"
+)
+
+type digests struct {
+	structure, content string
+	footprint          int
+}
+
+// Digest is equal for equal structure: names, kinds, types, keys, comments and partitions.
+func (s *Snapshot) Digest() string { return s.digests().structure }
+
+// ContentDigest also covers native ids, warnings and name rules: where it is equal, one snapshot
+// can stand in for the other.
+func (s *Snapshot) ContentDigest() string { return s.digests().content }
+
+// Footprint estimates the bytes that the snapshot holds in memory.
+func (s *Snapshot) Footprint() int { return s.digests().footprint }
+
+func (x *index) computeDigests() digests {
+	const indexBytesPerTable = 200
+	const perTable, perField = int(unsafe.Sizeof(Table{})) + indexBytesPerTable, int(unsafe.Sizeof(Field{}))
+
+	structure, content := sha256.New(), sha256.New()
+	footprint := perTable
+	var buffer canonical
+	for _, table := range x.tables {
+		buffer = buffer[:0].structureOf(table)
+		structure.Write(buffer)
+		footprint += len(buffer) + perTable*(1+len(table.Partitions)) + perField*cap(table.Fields)
+		buffer = buffer[:0].circumstancesOf(table)
+		content.Write(buffer)
+	}
+	sum := structure.Sum(nil)
+	content.Write(sum)
+	content.Write(buffer[:0].texts(x.notices).texts([]string{
+		x.epoch, string(x.rules.Dialect), x.rules.Database, x.rules.DefaultNamespace, string(x.rules.Tables), string(x.rules.Fields),
+	}))
+	return digests{hex.EncodeToString(sum[:16]), hex.EncodeToString(content.Sum(nil)[:16]), footprint}
+}
+
+// SameStructure reports whether two tables would count the same towards a Digest.
+func (t *Table) SameStructure(other *Table) bool {
+	return slices.Equal(canonical(nil).structureOf(t), canonical(nil).structureOf(other))
+}
+
+// SameContent reports whether two tables would count the same towards a ContentDigest.
+func (t *Table) SameContent(other *Table) bool {
+	return t.SameStructure(other) && slices.Equal(canonical(nil).circumstancesOf(t), canonical(nil).circumstancesOf(other))
+}
+
+// canonical is an unambiguous encoding to hash: everything of variable length is prefixed by it.
+type canonical []byte
+
+func (c canonical) number(n int) canonical  { return binary.AppendVarint(c, int64(n)) }
+func (c canonical) text(s string) canonical { return append(c.number(len(s)), s...) }
+func (c canonical) id(id TableID) canonical { return c.text(id.Namespace).text(id.Name) }
+
+func (c canonical) flag(set bool) canonical {
+	if set {
+		return append(c, 1)
+	}
+	return append(c, 0)
+}
+
+func (c canonical) texts(list []string) canonical {
+	c = c.number(len(list))
+	for _, s := range list {
+		c = c.text(s)
+	}
+	return c
+}
+
+func (c canonical) structureOf(t *Table) canonical {
+	c = c.id(t.TableID).text(string(t.Kind)).text(t.Comment).texts(t.PrimaryKey).number(len(t.Fields))
+	for i := range t.Fields {
+		f := &t.Fields[i]
+		c = c.text(f.Name).texts(f.Path).text(f.Type).text(f.Comment).flag(f.Nullable)
+	}
+	// Catalogs list keys and partitions in the order of ids or names that are no part of the structure.
+	keys := make([]string, len(t.ForeignKeys))
+	for i, key := range t.ForeignKeys {
+		keys[i] = string(canonical(nil).texts(key.Fields).id(key.Target).texts(key.TargetFields))
+	}
+	slices.Sort(keys)
+	c = c.texts(keys).number(len(t.Partitions))
+	if len(t.Partitions) > 0 {
+		for _, id := range slices.SortedFunc(slices.Values(t.Partitions), TableID.Compare) {
+			c = c.id(id)
+		}
+	}
+	return c
+}
+
+func (c canonical) circumstancesOf(t *Table) canonical {
+	c = c.flag(t.Sampled).text(t.Warning).number(int(t.NativeID))
+	for i := range t.Fields {
+		c = c.number(int(t.Fields[i].NativeID))
+	}
+	return c
+}

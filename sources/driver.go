@@ -1,0 +1,132 @@
+package sources
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/schemagate/schemagate/sources/dial"
+)
+
+// Driver connects to one database product.
+type Driver interface {
+	Dialect() Dialect
+	// Open signs in. Every socket must come from dialer, which closes them all when ctx ends.
+	Open(ctx context.Context, config Config, dialer *dial.Dialer) (Conn, error)
+	// Explain maps one of the product's errors to a failure, or returns nil to leave it to the
+	// Engine, which knows network and TLS errors.
+	Explain(err error) *Failure
+}
+
+// Conn is a session with a database, used by one goroutine. System objects never leave it.
+type Conn interface {
+	// Read returns the selected tables, and may return others too. A selected partition brings its
+	// parent. The caller owns the result.
+	Read(ctx context.Context, selection Selection) (*Structure, error)
+	// List names the tables that a whole Read would return, without reading their fields.
+	List(ctx context.Context) (NameRules, []TableID, error)
+	// Describe reports on the server and the account.
+	Describe(ctx context.Context) (ServerInfo, error)
+	Close(ctx context.Context) error
+}
+
+// ServerInfo is what a connection test learns.
+type ServerInfo struct {
+	Version string
+	// ExcessPrivileges are rights that the account has and does not need, such as superuser.
+	ExcessPrivileges []string
+}
+
+// Selection picks tables to read. The zero value is all of them.
+type Selection struct {
+	// Names are as a user typed them.
+	Names []string
+	// IDs are exact.
+	IDs []TableID
+}
+
+// All reports whether the whole catalog is wanted.
+func (s Selection) All() bool { return len(s.Names) == 0 && len(s.IDs) == 0 }
+
+// Candidates lists, sorted and once each, every table that the selection may stand for; it can be
+// empty. Under IgnoreCase a driver must compare them without regard to case.
+func (s Selection) Candidates(rules NameRules) []TableID {
+	ids := slices.Clone(s.IDs)
+	for _, name := range s.Names {
+		ids = append(ids, rules.Candidates(name)...)
+	}
+	// No catalog holds such a name, and servers reject it with an error.
+	ids = slices.DeleteFunc(ids, func(id TableID) bool {
+		name := id.Namespace + id.Name
+		return id.Name == "" || strings.ContainsRune(name, 0) || strings.ToValidUTF8(name, "") != name
+	})
+	slices.SortFunc(ids, TableID.Compare)
+	return slices.Compact(ids)
+}
+
+// The interfaces below are optional abilities of a Conn.
+
+// FieldProber looks beyond a sample.
+type FieldProber interface {
+	// Probe looks for each dotted name within a time budget. The result holds true for those that
+	// exist, false for those that certainly do not, and nothing for the undecided.
+	Probe(ctx context.Context, table TableID, fields []string) (map[string]bool, error)
+}
+
+// Fingerprinter tells cheaply which namespaces have changed.
+type Fingerprinter interface {
+	// Fingerprints has an entry for each namespace that Read would return tables of. Where an entry
+	// is unchanged, so is everything that Read returns for that namespace, and so are its views.
+	Fingerprints(ctx context.Context) (map[string]string, error)
+}
+
+// Account is a database account that has rights in the connected database.
+type Account struct {
+	Name     string    `json:"name"`
+	Admin    bool      `json:"admin,omitempty"`
+	Readable []TableID `json:"readable,omitempty"`
+}
+
+// AccountLister lists accounts, never their password hashes, nor those of a shared server's other databases.
+type AccountLister interface {
+	Accounts(ctx context.Context) ([]Account, error)
+}
+
+// Dependency is a table, or one field of it, that a view reads.
+type Dependency struct {
+	Table TableID `json:"table"`
+	// Field is empty where only the use of the table is recorded.
+	Field string `json:"field,omitempty"`
+}
+
+// ViewDefinition is what the engine knows of a view's sources.
+type ViewDefinition struct {
+	View TableID
+	// SQL is a SELECT or a CREATE VIEW, or empty where it could not be read. Its literals are data:
+	// never store or log it.
+	SQL string
+	// Dependencies is the engine's own record.
+	Dependencies []Dependency
+	// FieldsRecorded is set where Dependencies lists every field that the view reads.
+	FieldsRecorded bool
+	// Problem says why SQL is empty.
+	Problem string
+}
+
+// ViewReader reads the definitions of all views, without waiting long for a lock.
+type ViewReader interface {
+	Views(ctx context.Context) ([]ViewDefinition, error)
+}
+
+// StatementLister reads the engine's statement statistics, for the connected database only.
+type StatementLister interface {
+	// Statements returns up to limit texts that write tables, most frequent first. Never store or log them.
+	Statements(ctx context.Context, limit int) ([]string, error)
+}
+
+// Counter runs an operator's query in a read-only transaction.
+type Counter interface {
+	// Count binds from and to as the query's two parameters, and returns its single number.
+	Count(ctx context.Context, query string, from, to time.Time) (int64, error)
+}

@@ -1,0 +1,202 @@
+package sources
+
+import (
+	"cmp"
+	"context"
+	"log/slog"
+	"slices"
+	"sync"
+	"time"
+)
+
+// CachePolicy says whether a cached snapshot will do.
+type CachePolicy string
+
+// The policies that an Engine knows.
+const (
+	// Live reads the source now.
+	Live CachePolicy = "LIVE"
+	// Cached answers from the cache, and reads the source on a miss.
+	Cached CachePolicy = "CACHED"
+)
+
+// Origin says where a snapshot came from.
+type Origin string
+
+// The origins that an Engine reports.
+const (
+	FromSource Origin = "SOURCE"
+	FromCache  Origin = "CACHE"
+)
+
+// Cache keeps whole snapshots for a time, counted from their CapturedAt. Its errors never reach
+// an Engine's caller.
+type Cache interface {
+	// Get returns nil on a miss.
+	Get(ctx context.Context, key Key) (*Snapshot, error)
+	// Put keeps the snapshot, unless the cache knows of a read that began later.
+	Put(ctx context.Context, key Key, snapshot *Snapshot) error
+	// Drop forgets, and from now on refuses, snapshots whose read began before the given time.
+	Drop(ctx context.Context, key Key, before time.Time) error
+}
+
+// Observer is told what an Engine does, for metrics.
+type Observer interface {
+	CacheLookup(hit bool)
+	SourceRead(dialect Dialect, took time.Duration, err error)
+}
+
+// The defaults of Options.
+const (
+	DefaultTimeout             = 30 * time.Second
+	DefaultSessionsPerDatabase = 4
+	DefaultSessionsPerTenant   = 16
+)
+
+// Options configure an Engine. Only Drivers is required.
+type Options struct {
+	Drivers []Driver
+	// Without a Cache, every call is live.
+	Cache Cache
+	// Timeout bounds one session, the wait for its turn included.
+	Timeout time.Duration
+	// SessionsPerDatabase bounds the sessions that one tenant has open with one database.
+	SessionsPerDatabase int
+	// SessionsPerTenant bounds the sessions that one tenant has open in all.
+	SessionsPerTenant int
+	Logger            *slog.Logger
+	Observer          Observer
+}
+
+// Engine discovers structure. It holds no connection between calls, and is safe for concurrent use.
+type Engine struct {
+	options Options
+	gates   gates
+
+	mu      sync.Mutex
+	flights map[Key]*flight
+}
+
+// NewEngine returns an Engine.
+func NewEngine(options Options) *Engine {
+	options.Timeout = cmp.Or(options.Timeout, DefaultTimeout)
+	options.SessionsPerDatabase = cmp.Or(options.SessionsPerDatabase, DefaultSessionsPerDatabase)
+	options.SessionsPerTenant = cmp.Or(options.SessionsPerTenant, DefaultSessionsPerTenant)
+	options.Logger = cmp.Or(options.Logger, slog.Default())
+	return &Engine{options: options, flights: map[Key]*flight{}}
+}
+
+// Discover returns the source's whole structure. Its error is a [*Failure], or the context's.
+func (e *Engine) Discover(ctx context.Context, source Source, policy CachePolicy) (*Snapshot, Origin, error) {
+	if !e.caches(source) {
+		snapshot, err := e.read(ctx, source, Selection{}, func() {})
+		return snapshot, FromSource, err
+	}
+	if policy == Cached {
+		snapshot := e.cached(ctx, source.Key)
+		if e.options.Observer != nil {
+			e.options.Observer.CacheLookup(snapshot != nil)
+		}
+		if snapshot != nil {
+			return snapshot, FromCache, nil
+		}
+	}
+	return e.join(ctx, source, policy)
+}
+
+// DiscoverTables reads the selected tables live. The result may hold others, is never cached, and
+// evicts a cached snapshot that it contradicts.
+func (e *Engine) DiscoverTables(ctx context.Context, source Source, selection Selection) (*Snapshot, error) {
+	snapshot, err := e.read(ctx, source, selection, func() {})
+	if err != nil || !e.caches(source) {
+		return snapshot, err
+	}
+	// With nothing cached, a whole read that began earlier may still be on its way to the cache.
+	if cached := e.cached(ctx, source.Key); cached == nil || contradicts(snapshot, cached, selection) {
+		e.logCacheError(e.options.Cache.Drop(context.WithoutCancel(ctx), source.Key, snapshot.CapturedAt))
+	}
+	return snapshot, nil
+}
+
+func contradicts(fresh, cached *Snapshot, selection Selection) bool {
+	differ := func(now, before *Table) bool {
+		if now == nil || before == nil {
+			return now != before
+		}
+		if now.Sampled && before.Sampled {
+			// Two samples may differ by chance, but a field that was seen is there.
+			return slices.ContainsFunc(now.Fields, func(f Field) bool { return before.FieldAt(f.Steps()) == nil })
+		}
+		return !now.SameStructure(before)
+	}
+	return slices.ContainsFunc(selection.Names, func(name string) bool { return differ(fresh.Table(name), cached.Table(name)) }) ||
+		slices.ContainsFunc(selection.IDs, func(id TableID) bool { return differ(fresh.TableAt(id), cached.TableAt(id)) })
+}
+
+// Remember caches a whole snapshot that was put together from several reads.
+func (e *Engine) Remember(ctx context.Context, source Source, snapshot *Snapshot) {
+	if e.caches(source) {
+		e.logCacheError(e.options.Cache.Put(context.WithoutCancel(ctx), source.Key, snapshot))
+	}
+}
+
+// Test signs in and reports on the server and the account.
+func (e *Engine) Test(ctx context.Context, source Source) (info ServerInfo, err error) {
+	err = e.Session(ctx, source, func(ctx context.Context, conn Conn) error {
+		info, err = conn.Describe(ctx)
+		return err
+	})
+	return info, err
+}
+
+// Probe is [FieldProber.Probe]. Where the engine has no probe, every field stays undecided.
+func (e *Engine) Probe(ctx context.Context, source Source, table TableID, fields []string) (exists map[string]bool, err error) {
+	err = e.Session(ctx, source, func(ctx context.Context, conn Conn) (err error) {
+		if prober, ok := conn.(FieldProber); ok {
+			exists, err = prober.Probe(ctx, table, fields)
+		}
+		return err
+	})
+	return exists, err
+}
+
+func (e *Engine) caches(source Source) bool { return e.options.Cache != nil && source.Key.ID != "" }
+
+func (e *Engine) cached(ctx context.Context, key Key) *Snapshot {
+	snapshot, err := e.options.Cache.Get(ctx, key)
+	if err != nil {
+		e.logCacheError(err)
+		return nil
+	}
+	return snapshot
+}
+
+func (e *Engine) logCacheError(err error) {
+	if err != nil {
+		e.options.Logger.Warn("the cache failed; going on without it", "error", err)
+	}
+}
+
+// read calls begun once it is this read's turn, before the source is contacted.
+func (e *Engine) read(ctx context.Context, source Source, selection Selection, begun func()) (*Snapshot, error) {
+	var structure *Structure
+	var began time.Time
+	err := e.session(ctx, source, func() {
+		begun()
+		began = time.Now().UTC().Truncate(time.Microsecond)
+	}, func(ctx context.Context, conn Conn) (err error) {
+		structure, err = conn.Read(ctx, selection)
+		return err
+	})
+	if e.options.Observer != nil && !began.IsZero() {
+		e.options.Observer.SourceRead(source.Config.Dialect, time.Since(began), err)
+	}
+	if err != nil {
+		return nil, err
+	}
+	source.Coverage.apply(structure)
+	if err := structure.CheckSize(); err != nil {
+		return nil, err
+	}
+	return NewSnapshot(*structure, began), nil
+}

@@ -1,0 +1,150 @@
+package sources
+
+import (
+	"context"
+	"fmt"
+	"runtime/debug"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/schemagate/schemagate/sources/dial"
+)
+
+// The largest catalog that is read.
+const (
+	MaxTables = 250_000
+	MaxFields = 5_000_000
+)
+
+// CheckSize refuses a structure beyond MaxTables or MaxFields.
+func (s *Structure) CheckSize() error {
+	fields := 0
+	for i := range s.Tables {
+		fields += len(s.Tables[i].Fields)
+	}
+	if len(s.Tables) > MaxTables || fields > MaxFields {
+		return &Failure{ReasonOther, fmt.Sprintf("it has more than %d tables or %d fields; narrow it with include or exclude", MaxTables, MaxFields)}
+	}
+	return nil
+}
+
+// Session opens the source, calls use within the time limit, and closes it on every path.
+// Its error is a [*Failure], or the context's. The source's Coverage is the caller's to apply.
+func (e *Engine) Session(ctx context.Context, source Source, use func(context.Context, Conn) error) error {
+	return e.session(ctx, source, func() {}, use)
+}
+
+func (e *Engine) session(caller context.Context, source Source, admitted func(), use func(context.Context, Conn) error) error {
+	config := source.Config
+	known := slices.IndexFunc(e.options.Drivers, func(d Driver) bool { return d.Dialect() == config.Dialect })
+	if known < 0 {
+		return &Failure{ReasonOther, fmt.Sprintf("there is no driver for %q", config.Dialect)}
+	}
+	if err := config.Check(); err != nil {
+		return &Failure{ReasonOther, err.Error()}
+	}
+	if config.Dialect == SQLite && source.Reach.Restricted() {
+		return &Failure{Reason: ReasonAddressNotAllowed}
+	}
+
+	ctx, cancel := context.WithTimeout(caller, e.options.Timeout)
+	defer cancel()
+	leave, admittedInTime := e.admit(ctx, source)
+	if !admittedInTime {
+		return callersOr(caller, &Failure{ReasonTimeout, "too many reads were waiting for their turn"})
+	}
+	defer leave()
+	admitted()
+
+	dialer := dial.New(source.Reach)
+	defer dialer.Close()
+	context.AfterFunc(ctx, dialer.Close)
+	driver := e.options.Drivers[known]
+	if err := e.run(ctx, driver, config, dialer, use); err != nil {
+		return callersOr(caller, explain(ctx, driver, dialer, err))
+	}
+	return nil
+}
+
+// callersOr does not blame the source where the caller gave up first.
+func callersOr(caller context.Context, failure *Failure) error {
+	if err := caller.Err(); err != nil {
+		return err
+	}
+	return failure
+}
+
+func (e *Engine) run(ctx context.Context, driver Driver, config Config, dialer *dial.Dialer, use func(context.Context, Conn) error) (err error) {
+	defer func() {
+		// The panic's value may hold what the server sent, so only its type is logged.
+		if value := recover(); value != nil {
+			e.options.Logger.Error("a driver panicked", "engine", config.Dialect, "type", fmt.Sprintf("%T", value), "stack", string(debug.Stack()))
+			err = &Failure{ReasonOther, "the driver failed"}
+		}
+	}()
+	conn, err := driver.Open(ctx, config, dialer)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = conn.Close(ctx) }()
+	return use(ctx, conn)
+}
+
+// admit waits for a place at the database, then for one of the tenant's, so that the queue at a
+// slow database holds up none of the tenant's others. Tenants never wait for each other.
+func (e *Engine) admit(ctx context.Context, source Source) (leave func(), ok bool) {
+	database := strings.ToLower(source.Config.Address()) + "/" + source.Config.Database
+	leaveDatabase, ok := e.gates.enter(ctx, gateKey{source.Key.Tenant, database}, e.options.SessionsPerDatabase)
+	if !ok {
+		return nil, false
+	}
+	leaveTenant, ok := e.gates.enter(ctx, gateKey{tenant: source.Key.Tenant}, e.options.SessionsPerTenant)
+	if !ok {
+		leaveDatabase()
+		return nil, false
+	}
+	return func() { leaveTenant(); leaveDatabase() }, true
+}
+
+type gateKey struct{ tenant, database string }
+
+// gates is a set of semaphores, each of which exists only while someone holds or awaits it.
+type gates struct {
+	mu   sync.Mutex
+	open map[gateKey]*gate
+}
+
+type gate struct {
+	places chan struct{}
+	users  int
+}
+
+func (g *gates) enter(ctx context.Context, key gateKey, capacity int) (leave func(), ok bool) {
+	g.mu.Lock()
+	if g.open == nil {
+		g.open = map[gateKey]*gate{}
+	}
+	current := g.open[key]
+	if current == nil {
+		current = &gate{places: make(chan struct{}, capacity)}
+		g.open[key] = current
+	}
+	current.users++
+	g.mu.Unlock()
+
+	forget := func() {
+		g.mu.Lock()
+		defer g.mu.Unlock()
+		if current.users--; current.users == 0 {
+			delete(g.open, key)
+		}
+	}
+	select {
+	case current.places <- struct{}{}:
+		return func() { <-current.places; forget() }, true
+	case <-ctx.Done():
+		forget()
+		return nil, false
+	}
+}

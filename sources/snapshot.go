@@ -1,0 +1,183 @@
+package sources
+
+import (
+	"slices"
+	"strings"
+	"sync"
+	"time"
+)
+
+// Structure is what a driver reads: plain data, in any order.
+type Structure struct {
+	Rules NameRules `json:"rules"`
+	// Epoch names the life of the database within which native ids can be compared. It changes on
+	// a restore, and is empty where ids cannot be trusted.
+	Epoch  string  `json:"epoch,omitempty"`
+	Tables []Table `json:"tables"`
+	// Notices are warnings that concern no single table.
+	Notices []string `json:"notices,omitempty"`
+}
+
+// Snapshot is a Structure, indexed once and never changed, so that readers share it without locks.
+// Do not modify anything that it returns.
+type Snapshot struct {
+	// CapturedAt is when the read began.
+	CapturedAt time.Time
+	*index
+}
+
+type index struct {
+	rules   NameRules
+	epoch   string
+	notices []string
+
+	tables     []*Table
+	byID       map[TableID]*Table
+	byFoldedID map[TableID]*Table
+	partitions map[*Table][]*Table
+	referrers  func() map[TableID][]*Table
+	digests    func() digests
+}
+
+// Warning names an object that could not be read in full. Table is empty for the source as a whole.
+type Warning struct {
+	Table   string `json:"table,omitempty"`
+	Message string `json:"message"`
+}
+
+// NewSnapshot indexes a structure. It copies each Table, and shares the slices inside them.
+func NewSnapshot(structure Structure, capturedAt time.Time) *Snapshot {
+	x := &index{
+		rules: structure.Rules, epoch: structure.Epoch, notices: structure.Notices,
+		tables:     make([]*Table, len(structure.Tables)),
+		byID:       make(map[TableID]*Table, len(structure.Tables)),
+		partitions: map[*Table][]*Table{},
+	}
+	if x.rules.Tables == IgnoreCase {
+		x.byFoldedID = make(map[TableID]*Table, len(structure.Tables))
+	}
+	tables := slices.Clone(structure.Tables)
+	for i := range tables {
+		table := &tables[i]
+		table.label, table.rules, table.parent = x.rules.Label(table.TableID), &x.rules, nil
+		x.tables[i] = table
+		x.addPartitions(table)
+		x.register(table)
+	}
+	slices.SortFunc(x.tables, compareLabels)
+	x.referrers = sync.OnceValue(x.findReferrers)
+	x.digests = sync.OnceValue(x.computeDigests)
+	return &Snapshot{CapturedAt: capturedAt, index: x}
+}
+
+func compareLabels(a, b *Table) int { return strings.Compare(a.label, b.label) }
+
+func (x *index) register(table *Table) {
+	x.byID[table.TableID] = table
+	if x.byFoldedID != nil {
+		x.byFoldedID[foldID(table.TableID)] = table
+	}
+}
+
+func foldID(id TableID) TableID {
+	return TableID{IgnoreCase.Fold(id.Namespace), IgnoreCase.Fold(id.Name)}
+}
+
+func (x *index) addPartitions(parent *Table) {
+	if len(parent.Partitions) == 0 {
+		return
+	}
+	partitions := make([]*Table, len(parent.Partitions))
+	for i, id := range parent.Partitions {
+		partitions[i] = &Table{
+			TableID: id, Kind: KindPartition, Fields: parent.Fields, PrimaryKey: parent.PrimaryKey, Warning: parent.Warning,
+			label: x.rules.Label(id), rules: &x.rules, parent: parent,
+		}
+		// Elsewhere a partition is a part of its table, and no query can name it as one.
+		if x.rules.Dialect == PostgreSQL {
+			x.register(partitions[i])
+		}
+	}
+	slices.SortFunc(partitions, compareLabels)
+	x.partitions[parent] = partitions
+}
+
+func (x *index) findReferrers() map[TableID][]*Table {
+	referrers := map[TableID][]*Table{}
+	for _, table := range x.tables {
+		for _, key := range table.ForeignKeys {
+			if known := referrers[key.Target]; len(known) == 0 || known[len(known)-1] != table {
+				referrers[key.Target] = append(known, table)
+			}
+		}
+	}
+	return referrers
+}
+
+// At is the same structure with another capture time.
+func (s *Snapshot) At(capturedAt time.Time) *Snapshot {
+	return &Snapshot{CapturedAt: capturedAt, index: s.index}
+}
+
+// Rules is how the database resolves names.
+func (s *Snapshot) Rules() *NameRules { return &s.rules }
+
+// Epoch is [Structure.Epoch].
+func (s *Snapshot) Epoch() string { return s.epoch }
+
+// Tables lists the tables by label, without partitions.
+func (s *Snapshot) Tables() []*Table { return s.tables }
+
+// TableAt finds a table, or a PostgreSQL partition, by its identity.
+func (s *Snapshot) TableAt(id TableID) *Table { return s.byID[id] }
+
+// Table finds the table that the database would resolve a typed name to. An exact match wins.
+func (s *Snapshot) Table(typed string) *Table { return s.first(s.rules.Candidates(typed)) }
+
+// Resolve is Table for a name that is already split into identifiers.
+func (s *Snapshot) Resolve(parts ...Identifier) *Table { return s.first(s.rules.candidatesOf(parts)) }
+
+func (x *index) first(candidates []TableID) *Table {
+	for _, id := range candidates {
+		if table := x.byID[id]; table != nil {
+			return table
+		}
+	}
+	if x.byFoldedID != nil {
+		for _, id := range candidates {
+			if table := x.byFoldedID[foldID(id)]; table != nil {
+				return table
+			}
+		}
+	}
+	return nil
+}
+
+// Partitions lists a table's partitions by label.
+func (s *Snapshot) Partitions(table *Table) []*Table { return s.partitions[table] }
+
+// ReferencedBy lists, by label, the tables that have a foreign key to the given one.
+func (s *Snapshot) ReferencedBy(id TableID) []*Table { return s.referrers()[id] }
+
+// Warnings lists what could not be read in full.
+func (s *Snapshot) Warnings() []Warning {
+	var warnings []Warning
+	for _, notice := range s.notices {
+		warnings = append(warnings, Warning{Message: notice})
+	}
+	for _, table := range s.tables {
+		if table.Warning != "" {
+			warnings = append(warnings, Warning{Table: table.label, Message: table.Warning})
+		}
+	}
+	return warnings
+}
+
+// Structure is the snapshot as plain data, for storing it or deriving another from it.
+func (s *Snapshot) Structure() Structure {
+	tables := make([]Table, len(s.tables))
+	for i, table := range s.tables {
+		tables[i] = *table
+	}
+	return Structure{Rules: s.rules, Epoch: s.epoch, Tables: tables, Notices: s.notices}
+}

@@ -1,0 +1,199 @@
+package sources
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+)
+
+// TableKind tells tables from views and the like.
+type TableKind string
+
+// The kinds of table.
+const (
+	KindTable            TableKind = "TABLE"
+	KindView             TableKind = "VIEW"
+	KindMaterializedView TableKind = "MATERIALIZED_VIEW"
+	KindForeignTable     TableKind = "FOREIGN_TABLE"
+	KindPartition        TableKind = "PARTITION"
+	KindCollection       TableKind = "COLLECTION"
+	KindUnknown          TableKind = "UNKNOWN"
+)
+
+// TableID is a table's identity, spelled as the catalog has it. Namespace is empty in engines
+// where a connection sees one database and no schemas.
+type TableID struct {
+	Namespace string `json:"namespace,omitempty"`
+	Name      string `json:"name"`
+}
+
+// Compare orders by namespace, then name.
+func (id TableID) Compare(other TableID) int {
+	return cmp.Or(strings.Compare(id.Namespace, other.Namespace), strings.Compare(id.Name, other.Name))
+}
+
+// Table is a table, view or collection. Its JSON form is how versions are stored.
+type Table struct {
+	TableID
+	Kind        TableKind    `json:"kind"`
+	Comment     string       `json:"comment,omitempty"`
+	Fields      []Field      `json:"fields"`
+	PrimaryKey  []string     `json:"primaryKey,omitempty"`
+	ForeignKeys []ForeignKey `json:"foreignKeys,omitempty"`
+	// Partitions, at any depth. They share this table's fields.
+	Partitions []TableID `json:"partitions,omitempty"`
+	// Sampled is set where the fields were inferred from part of a collection.
+	Sampled bool `json:"sampled,omitempty"`
+	// Warning says why the table could not be read in full.
+	Warning string `json:"warning,omitempty"`
+	// NativeID is the engine's own id, which survives a rename; 0 where it has none.
+	NativeID int64 `json:"nativeId,omitempty"`
+
+	label  string
+	rules  *NameRules
+	parent *Table
+}
+
+// Field is a column, or a leaf of a document.
+type Field struct {
+	// Name is the column's name, or Path joined by dots.
+	Name string `json:"name"`
+	// Path is set for nested fields only. A step is AnyKey where the keys are data.
+	Path     []string `json:"path,omitempty"`
+	Type     string   `json:"type,omitempty"`
+	Comment  string   `json:"comment,omitempty"`
+	Nullable bool     `json:"nullable,omitempty"`
+	// NativeID is the engine's own id within the table; 0 where it has none.
+	NativeID int32 `json:"nativeId,omitempty"`
+}
+
+// AnyKey is the path step that stands for keys that are data, such as ids and dates.
+const AnyKey = "*"
+
+// TypeSeparator joins the types of a field that has several, in sorted order.
+const TypeSeparator = "|"
+
+// ForeignKey pairs Fields with TargetFields, in order.
+type ForeignKey struct {
+	Fields       []string `json:"fields"`
+	Target       TableID  `json:"target"`
+	TargetFields []string `json:"targetFields"`
+}
+
+// Steps is the field's identity: its path, which for a column is its name alone.
+func (f *Field) Steps() []string {
+	if len(f.Path) > 0 {
+		return f.Path
+	}
+	return []string{f.Name}
+}
+
+// Label is the table's name as users see and type it. It is set once the table is in a Snapshot.
+func (t *Table) Label() string { return t.label }
+
+// Parent is the table that this one is a partition of, or nil.
+func (t *Table) Parent() *Table { return t.parent }
+
+// Complete reports whether a field that the table does not list is known to be absent.
+func (t *Table) Complete() bool { return !t.Sampled && t.Warning == "" }
+
+// FieldAt finds a field by its identity.
+func (t *Table) FieldAt(steps []string) *Field {
+	return t.firstField(func(f *Field) bool { return slices.Equal(f.Steps(), steps) })
+}
+
+// Field finds the field that a typed name stands for, under the engine's rules.
+func (t *Table) Field(typed string) *Field {
+	if field := t.firstField(func(f *Field) bool { return f.Name == typed }); field != nil {
+		return field
+	}
+	name := strings.TrimSpace(typed)
+	if t.rules.Dialect == MongoDB {
+		if field := t.firstField(func(f *Field) bool { return f.Name == name }); field != nil {
+			return field
+		}
+		return t.firstField(func(f *Field) bool { return matchPath(f.Steps(), name) == wholePath })
+	}
+	if field := t.Column(Identifier{Text: name}); field != nil {
+		return field
+	}
+	if parts := t.rules.split(name); len(parts) == 1 && parts[0].Quoted {
+		return t.Column(parts[0])
+	}
+	return nil
+}
+
+// Column finds the field that one identifier stands for. An exact match wins.
+func (t *Table) Column(name Identifier) *Field {
+	for _, spelling := range t.rules.Fields.spellings(name) {
+		if field := t.firstField(func(f *Field) bool { return f.Name == spelling }); field != nil {
+			return field
+		}
+	}
+	if t.rules.Fields != IgnoreCase {
+		return nil
+	}
+	return t.firstField(func(f *Field) bool { return strings.EqualFold(f.Name, name.Text) })
+}
+
+// Match lists the fields that a typed name covers: the one that it names, and those nested in it.
+func (t *Table) Match(typed string) []*Field {
+	var matched []*Field
+	named := t.Field(typed)
+	if named != nil {
+		matched = append(matched, named)
+	}
+	if t.rules.Dialect != MongoDB {
+		return matched
+	}
+	for i := range t.Fields {
+		field := &t.Fields[i]
+		if field != named && (matchPath(field.Path, typed) == pathPrefix || matchPath(field.Path, strings.TrimSpace(typed)) == pathPrefix) {
+			matched = append(matched, field)
+		}
+	}
+	return matched
+}
+
+func (t *Table) firstField(match func(*Field) bool) *Field {
+	for i := range t.Fields {
+		if match(&t.Fields[i]) {
+			return &t.Fields[i]
+		}
+	}
+	return nil
+}
+
+type pathMatch int
+
+const (
+	noMatch pathMatch = iota
+	pathPrefix
+	wholePath
+)
+
+// matchPath walks a dotted name along steps, which may themselves contain dots.
+func matchPath(steps []string, name string) pathMatch {
+	for i, step := range steps {
+		last := i == len(steps)-1
+		if step == AnyKey {
+			step, _, _ = strings.Cut(name, ".")
+			if last && strings.Contains(name, "@") {
+				step = name // an e-mail address is one key, dots and all
+			}
+		}
+		rest, ok := strings.CutPrefix(name, step)
+		switch {
+		case !ok || name == "":
+			return noMatch
+		case rest == "" && last:
+			return wholePath
+		case rest == "":
+			return pathPrefix
+		}
+		if name, ok = strings.CutPrefix(rest, "."); !ok {
+			return noMatch
+		}
+	}
+	return noMatch
+}
