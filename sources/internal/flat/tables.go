@@ -1,6 +1,11 @@
 package flat
 
-import "github.com/schemagate/schemagate/sources"
+import (
+	"slices"
+	"strings"
+
+	"github.com/schemagate/schemagate/sources"
+)
 
 // Tables gathers tables under the key by which a catalog's rows refer to them. Rows of a table that
 // was never added are ignored: it is hidden, or was created between two queries. The zero value is empty.
@@ -15,11 +20,17 @@ type constraint[K comparable] struct {
 	name  string
 }
 
+// Grow makes room for n more tables.
+func (t *Tables[K]) Grow(n int) {
+	if t.places == nil {
+		t.places, t.foreignKeys = make(map[K]int, n), map[constraint[K]]int{}
+	}
+	t.list = slices.Grow(t.list, n)
+}
+
 // Add starts a table.
 func (t *Tables[K]) Add(key K, table sources.Table) {
-	if t.places == nil {
-		t.places, t.foreignKeys = map[K]int{}, map[constraint[K]]int{}
-	}
+	t.Grow(1)
 	t.places[key] = len(t.list)
 	t.list = append(t.list, table)
 }
@@ -77,12 +88,13 @@ func IDs(tables []sources.Table) []sources.TableID {
 // Interner keeps one copy of each text that repeats, such as a type's name.
 type Interner map[string]string
 
-// Of is text as a string. It allocates only the first time.
+// Of is text as valid UTF-8. It allocates only the first time.
 func (i Interner) Of(text []byte) string {
 	kept, ok := i[string(text)]
 	if !ok {
-		kept = string(text)
-		i[kept] = kept
+		key := string(text)
+		kept = strings.ToValidUTF8(key, "\uFFFD")
+		i[key] = kept
 	}
 	return kept
 }

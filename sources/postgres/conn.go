@@ -1,0 +1,121 @@
+package postgres
+
+import (
+	"context"
+	"embed"
+	"encoding/binary"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/jackc/pgx/v5/pgconn"
+	"github.com/jackc/pgx/v5/pgtype"
+
+	"github.com/schemagate/schemagate/sources"
+)
+
+//go:embed sql
+var sqlFiles embed.FS
+
+// load joins the named SQL files.
+func load(names ...string) string {
+	var query strings.Builder
+	for _, name := range names {
+		text, err := sqlFiles.ReadFile("sql/" + name + ".sql")
+		if err != nil {
+			panic(err)
+		}
+		query.Write(text)
+	}
+	return query.String()
+}
+
+var (
+	limitsSQL   = load("limits")
+	settingsSQL = load("settings")
+)
+
+type conn struct {
+	session *pgconn.PgConn
+	rules   sources.NameRules
+	types   *pgtype.Map
+}
+
+func (c *conn) Close(ctx context.Context) error { return c.session.Close(ctx) }
+
+// statement is a query, and what to do with each of its rows.
+type statement struct {
+	sql  string
+	args []any
+	each func(row)
+}
+
+// row holds values in the binary format, which are good until the next row is read.
+type row [][]byte
+
+func (r row) null(i int) bool   { return r[i] == nil }
+func (r row) flag(i int) bool   { return r[i][0] != 0 }
+func (r row) int16(i int) int32 { return int32(int16(binary.BigEndian.Uint16(r[i]))) }
+func (r row) int32(i int) int32 { return int32(binary.BigEndian.Uint32(r[i])) }
+func (r row) oid(i int) int64   { return int64(binary.BigEndian.Uint32(r[i])) }
+
+// text mends the bytes of a SQL_ASCII database, which can be anything.
+func (r row) text(i int) string { return strings.ToValidUTF8(string(r[i]), "\uFFFD") }
+
+func (r row) tableID(i int) sources.TableID {
+	return sources.TableID{Namespace: r.text(i), Name: r.text(i + 1)}
+}
+
+var end = statement{sql: "rollback"}
+
+// beginLimited opens a read-only snapshot that the server itself ends when ctx does.
+func beginLimited(ctx context.Context) []statement {
+	limit := sources.DefaultTimeout
+	if deadline, ok := ctx.Deadline(); ok {
+		limit = max(time.Until(deadline), time.Millisecond)
+	}
+	return []statement{
+		{sql: "begin isolation level repeatable read read only"},
+		{sql: limitsSQL, args: []any{strconv.FormatInt(limit.Milliseconds(), 10)}},
+	}
+}
+
+// begin starts a transaction for reading the catalog with the given statements.
+func (c *conn) begin(ctx context.Context, statements ...statement) error {
+	settings := statement{sql: settingsSQL, args: []any{"UTF8"}}
+	if c.session.ParameterStatus("server_encoding") == "SQL_ASCII" {
+		// The server would fail a whole query for one byte that is not UTF-8.
+		settings.args[0] = "SQL_ASCII"
+	}
+	return c.send(ctx, slices.Concat(beginLimited(ctx), []statement{settings}, statements)...)
+}
+
+// send runs statements in one round trip. None is prepared under a name, which a pooler could lose.
+// If one fails, the transaction is rolled back.
+func (c *conn) send(ctx context.Context, statements ...statement) error {
+	var batch pgconn.Batch
+	for _, s := range statements {
+		args := make([][]byte, len(s.args))
+		for i, arg := range s.args {
+			var err error
+			if args[i], err = c.types.Encode(0, pgtype.TextFormatCode, arg, []byte{}); err != nil {
+				return err
+			}
+		}
+		batch.ExecParams(s.sql, args, nil, nil, []int16{pgtype.BinaryFormatCode})
+	}
+	results := c.session.ExecBatch(ctx, &batch)
+	for i := 0; results.NextResult(); i++ {
+		rows := results.ResultReader()
+		for each := statements[i].each; each != nil && rows.NextRow(); {
+			each(rows.Values())
+		}
+		_, _ = rows.Close() // results.Close repeats the error.
+	}
+	err := results.Close()
+	if stateOf(err) != "" && !c.session.IsClosed() {
+		_ = c.session.Exec(ctx, end.sql).Close()
+	}
+	return err
+}

@@ -1,0 +1,88 @@
+package postgres
+
+import (
+	"context"
+
+	"github.com/schemagate/schemagate/sources"
+	"github.com/schemagate/schemagate/sources/internal/flat"
+)
+
+var (
+	allRelationsSQL   = load("visible", "relations")
+	namedRelationsSQL = load("visible", "relations", "relations_named")
+	familiesSQL       = load("visible", "relations", "relations_families")
+	columnsSQL        = load("columns")
+	primaryKeysSQL    = load("primary_keys")
+	foreignKeysSQL    = load("visible", "foreign_keys")
+	commentsSQL       = load("comments")
+	typesSQL          = load("types")
+	epochSQL          = load("epoch")
+)
+
+func (c *conn) List(ctx context.Context) (sources.NameRules, []sources.TableID, error) {
+	var found relations
+	err := c.begin(ctx, statement{sql: allRelationsSQL, each: found.add}, end)
+	return c.rules, flat.IDs(newCatalog(found).List()), err
+}
+
+// Read takes three round trips in one snapshot: the tables, their parts, the types' names. It takes
+// no lock on any table.
+func (c *conn) Read(ctx context.Context, selection sources.Selection) (*sources.Structure, error) {
+	structure := &sources.Structure{Rules: c.rules}
+	var epoch []statement
+	found, err := c.findRelations(ctx, selection, epochStatement(&epoch, &structure.Epoch))
+	if stateOf(err) == untranslatableCharacter && !selection.All() {
+		// One name cannot be spelled in the database's encoding, and the others still need an answer.
+		return c.Read(ctx, sources.Selection{})
+	} else if err != nil {
+		return nil, err
+	}
+
+	catalog := newCatalog(found)
+	tables := []any{catalog.oids()}
+	err = c.send(ctx, append(epoch,
+		statement{sql: columnsSQL, args: tables, each: catalog.addColumn},
+		statement{sql: primaryKeysSQL, args: tables, each: catalog.addPrimaryKey},
+		statement{sql: foreignKeysSQL, args: tables, each: catalog.addForeignKey},
+		statement{sql: commentsSQL, args: tables, each: catalog.addComment},
+	)...)
+	if err != nil {
+		return nil, err
+	}
+	if err := c.send(ctx, statement{sql: typesSQL, args: []any{catalog.typeOIDs, catalog.typeModifiers}, each: catalog.addTypeName}, end); err != nil {
+		return nil, err
+	}
+	structure.Tables = catalog.finish()
+	return structure, nil
+}
+
+// epochStatement asks whether the epoch may be read, and if so appends to later the statement that
+// reads it. Just trying would abort the transaction.
+func epochStatement(later *[]statement, epoch *string) statement {
+	return statement{sql: "select has_function_privilege('pg_control_system()', 'execute')", each: func(r row) {
+		if r.flag(0) {
+			*later = append(*later, statement{sql: epochSQL, each: func(r row) { *epoch = r.text(0) }})
+		}
+	}}
+}
+
+// findRelations begins the transaction, and sends one more statement along.
+func (c *conn) findRelations(ctx context.Context, selection sources.Selection, along statement) (relations, error) {
+	var found relations
+	if selection.All() {
+		err := c.begin(ctx, along, statement{sql: allRelationsSQL, each: found.add})
+		return found, err
+	}
+	namespaces, names := []string{}, []string{}
+	for _, id := range selection.Candidates(c.rules) {
+		namespaces, names = append(namespaces, id.Namespace), append(names, id.Name)
+	}
+	if err := c.begin(ctx, along, statement{sql: namedRelationsSQL, args: []any{namespaces, names}, each: found.add}); err != nil {
+		return nil, err
+	}
+	if roots := found.partitionRoots(); len(roots) > 0 {
+		err := c.send(ctx, statement{sql: familiesSQL, args: []any{roots}, each: found.add})
+		return found, err
+	}
+	return found, nil
+}

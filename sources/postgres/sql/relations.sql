@@ -1,0 +1,1 @@
+select oid, root, nspname, relname, relkind, relnatts from visible
