@@ -6,6 +6,9 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
 
 	"github.com/schemagate/schemagate/sources"
 )
@@ -98,4 +101,64 @@ func Columns(table *sources.Table) string {
 		}
 	}
 	return strings.Join(columns, ", ")
+}
+
+// Accounts is [sources.AccountLister], by name.
+func (r Reader) Accounts(t testing.TB) map[string]sources.Account {
+	t.Helper()
+	byName := map[string]sources.Account{}
+	r.Use(t, func(ctx context.Context, conn sources.Conn) error {
+		accounts, err := conn.(sources.AccountLister).Accounts(ctx)
+		for _, account := range accounts {
+			byName[account.Name] = account
+		}
+		return err
+	})
+	return byName
+}
+
+// Views is [sources.ViewReader], by each view's name without its namespace.
+func (r Reader) Views(t testing.TB) map[string]sources.ViewDefinition {
+	t.Helper()
+	byName := map[string]sources.ViewDefinition{}
+	r.Use(t, func(ctx context.Context, conn sources.Conn) error {
+		views, err := conn.(sources.ViewReader).Views(ctx)
+		for _, view := range views {
+			byName[view.View.Name] = view
+		}
+		return err
+	})
+	return byName
+}
+
+// Statements is [sources.StatementLister].
+func (r Reader) Statements(t testing.TB, limit int) (texts []string, err error) {
+	err = r.Engine().Session(t.Context(), sources.Source{Config: r.Config}, func(ctx context.Context, conn sources.Conn) (err error) {
+		texts, err = conn.(sources.StatementLister).Statements(ctx, limit)
+		return err
+	})
+	return texts, err
+}
+
+// Count is [sources.Counter].
+func (r Reader) Count(t testing.TB, query string, from, to time.Time) (count int64, err error) {
+	err = r.Engine().Session(t.Context(), sources.Source{Config: r.Config}, func(ctx context.Context, conn sources.Conn) (err error) {
+		count, err = conn.(sources.Counter).Count(ctx, query, from, to)
+		return err
+	})
+	return count, err
+}
+
+// Equal reports a difference, and lets the test go on.
+func Equal[T any](t testing.TB, what string, got, want T) {
+	t.Helper()
+	if diff := cmp.Diff(want, got); diff != "" {
+		t.Errorf("%s (-want +got):\n%s", what, diff)
+	}
+}
+
+// With is the Reader with other settings.
+func (r Reader) With(change func(*sources.Config)) Reader {
+	change(&r.Config)
+	return r
 }

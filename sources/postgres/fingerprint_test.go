@@ -1,0 +1,168 @@
+package postgres_test
+
+import (
+	"context"
+	"encoding/json"
+	"maps"
+	"math/rand/v2"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/schemagate/schemagate/internal/testserver"
+	"github.com/schemagate/schemagate/sources"
+	"github.com/schemagate/schemagate/sources/sourcetest"
+)
+
+func fingerprints(t testing.TB, db database) (prints map[string]string) {
+	t.Helper()
+	db.Use(t, func(ctx context.Context, conn sources.Conn) (err error) {
+		prints, err = conn.(sources.Fingerprinter).Fingerprints(ctx)
+		return err
+	})
+	return prints
+}
+
+func TestFingerprintsChangeOnlyWhereTheyMust(t *testing.T) {
+	db := newDatabase(t, `create schema a; create schema b; create schema c; create role :reader_group; grant :reader_group to :reader;
+		grant usage on schema a, c to :reader; grant usage on schema b to :reader_group;
+		create type c.mood as enum ('ok'); create function c.f() returns int language sql as 'select 1'; create table c.alone (id int);
+		create table b.target (id int primary key); create table a.t (id int references b.target, moods c.mood[]);
+		create table a.events (id int) partition by list (id); create table b.part partition of a.events default;
+		create view v as select c.f(), 'ok'::c.mood::text as mood, id from c.alone`)
+	before := fingerprints(t, db)
+	for _, step := range [][2]string{
+		{"insert into b.target values (1); analyze; create temporary table scratch (id int); create schema unseen; create table unseen.t ()", ""},
+		{"vacuum freeze", ""},
+		{"alter table a.t rename id to ref", "a"},
+		{"comment on column b.target.id is 'x'", "b"},
+		{"comment on column b.target.id is null", "b"},
+		{"alter table b.target rename id to key", "a b"},
+		{"alter table b.part rename to rest", "a b"},
+		{"alter type c.mood rename to feeling", "a public"},
+		{"alter type c.feeling rename value 'ok' to 'fine'", "public"},
+		{"alter function c.f rename to g", "public"},
+		{"alter table c.alone rename id to key", "c public"},
+		{"revoke :reader_group from :reader", "a b"},
+		{"revoke execute on function pg_control_system from public", "a c public"},
+	} {
+		db.exec(t, step[0])
+		after := fingerprints(t, db)
+		maps.DeleteFunc(before, func(namespace, was string) bool { return after[namespace] == was })
+		sourcetest.Equal(t, step[0], strings.Join(slices.Sorted(maps.Keys(before)), " "), step[1])
+		before = after
+	}
+}
+
+// In these, each # becomes a random digit. Most statements fail for a name that is taken or missing.
+var randomDDL = strings.Split(`create schema s#; grant usage on schema s# to :reader
+create table s#.t# (c0 int primary key, c1 int, c2 text)
+create table s#.t# (c0 int primary key, c1 int references s#.t#)
+create table s#.t# (c0 int primary key, c1 int, c2 text) partition by list (c0)
+create table s#.t# partition of s#.t# for values in (#, 1##)
+create table s#.t# partition of s#.t# default partition by list (c0)
+create table s#.t# () inherits (s#.t#)
+alter table s#.t# detach partition s#.t#
+alter table s#.t# attach partition s#.t# for values in (2##)
+drop table s#.t# cascade
+alter table s#.t# rename to t#
+alter table s#.t# set schema s#
+alter table s#.t# add c#x s#.e#[]
+alter table s#.t# add c#x s#.t#
+alter table s#.t# drop c#x cascade
+alter table s#.t# rename c# to c#x
+alter table s#.t# rename c#x to c#
+alter table s#.t# alter c2 type varchar(1#)
+alter table s#.t# alter c# set not null
+alter table s#.t# alter c# drop not null
+alter table s#.t# add constraint k# foreign key (c1) references s#.t#
+alter table s#.t# drop constraint k#
+alter table s#.t# drop constraint t#_pkey cascade
+alter table s#.t# add primary key (c#)
+comment on table s#.t# is '##'
+comment on table s#.t# is null
+comment on column s#.t#.c# is '##'
+create type s#.e# as enum ('l0')
+alter type s#.e# rename to e#
+alter type s#.e# set schema s#
+alter type s#.e# rename value 'l#' to 'l#'
+create or replace view s#.v# as select c# as x from s#.t# where # = #
+create or replace view s#.v# as select length('l0'::s#.e#::text) as x
+create materialized view s#.m# as select x from s#.v#
+alter view s#.v# rename to v#
+drop view s#.v# cascade
+alter schema s# rename to s#x
+alter schema s#x rename to s#
+grant usage on schema s# to :reader
+grant usage on schema s# to :reader_group
+revoke usage on schema s# from :reader
+grant :reader_group to :reader
+revoke :reader_group from :reader
+alter extension plpgsql add table s#.t#
+alter extension plpgsql drop table s#.t#`, "\n")
+
+// contents is all that a fingerprint stands for, by namespace.
+func contents(ctx context.Context, t *testing.T, conn sources.Conn) map[string]string {
+	structure, err := conn.Read(ctx, sources.Selection{})
+	testserver.Must(t, err)
+	views, err := conn.(sources.ViewReader).Views(ctx)
+	testserver.Must(t, err)
+	byNamespace := map[string]string{}
+	add := func(namespace string, value any) {
+		encoded, _ := json.Marshal(value)
+		byNamespace[namespace] += string(encoded) + "\n"
+	}
+	for _, table := range structure.Tables {
+		add(table.Namespace, table)
+	}
+	for _, view := range views {
+		add(view.View.Namespace, view)
+	}
+	return byNamespace
+}
+
+func TestAnUnchangedFingerprintMeansAnUnchangedNamespace(t *testing.T) {
+	const changes = 400
+	db := newDatabase(t, "create role :reader_group; create schema s0; create schema s1; create schema s2; grant usage on schema s0, s1 to :reader")
+	admin, random, digit := db.admin.Connect(t), rand.New(rand.NewPCG(1, 2)), regexp.MustCompile("#")
+	change := func() string {
+		// Each kind gets many tries, or those that need the right names would seldom run.
+		for {
+			kind := strings.ReplaceAll(randomDDL[random.IntN(len(randomDDL))], ":reader", db.Config.User)
+			for range 20 {
+				statement := digit.ReplaceAllStringFunc(kind, func(string) string { return strconv.Itoa(random.IntN(3)) })
+				if _, err := admin.Exec(t.Context(), statement); err == nil {
+					return statement
+				}
+			}
+		}
+	}
+	var before, printsBefore map[string]string
+	skipped := 0
+	for range changes / 20 {
+		db.Use(t, func(ctx context.Context, conn sources.Conn) error {
+			for range 20 {
+				statement := change()
+				after := contents(ctx, t, conn)
+				prints, err := conn.(sources.Fingerprinter).Fingerprints(ctx)
+				if err != nil {
+					return err
+				}
+				sourcetest.Equal(t, "namespaces after "+statement, slices.Sorted(maps.Keys(prints)), slices.Sorted(maps.Keys(after)))
+				for namespace := range prints {
+					if prints[namespace] == printsBefore[namespace] {
+						skipped++
+						sourcetest.Equal(t, namespace+" after "+statement, after[namespace], before[namespace])
+					}
+				}
+				before, printsBefore = after, prints
+			}
+			return nil
+		})
+	}
+	if skipped < changes/4 {
+		t.Errorf("only %d namespaces were found unchanged", skipped)
+	}
+}
