@@ -1,0 +1,31 @@
+package sources
+
+import (
+	"math"
+	"regexp"
+	"strconv"
+	"strings"
+)
+
+var sizedText = regexp.MustCompile(`^(character varying|n?varchar2?)(?:\((\d+|max)( char| byte)?\))?$`)
+
+// widens reports whether a type only got room for longer text. Any other change, a wider integer
+// included, can overflow or surprise a typed reader.
+func widens(before, after string) bool {
+	was := sizedText.FindStringSubmatch(strings.ToLower(before))
+	if was == nil {
+		return false
+	}
+	if strings.EqualFold(after, "text") {
+		return true
+	}
+	is := sizedText.FindStringSubmatch(strings.ToLower(after))
+	return is != nil && was[1] == is[1] && was[3] == is[3] && textLength(is[2]) >= textLength(was[2])
+}
+
+func textLength(declared string) int {
+	if length, err := strconv.Atoi(declared); err == nil {
+		return length
+	}
+	return math.MaxInt
+}
