@@ -1,0 +1,177 @@
+package catalog
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/schemagate/schemagate/internal/asset"
+	"github.com/schemagate/schemagate/internal/fault"
+	"github.com/schemagate/schemagate/sources"
+)
+
+// Annotation is what people wrote about an asset. No snapshot touches it. Its JSON form is stored.
+type Annotation struct {
+	Description string    `json:"description,omitempty"`
+	Owner       string    `json:"owner,omitempty"`
+	Tags        []string  `json:"tags,omitempty"`
+	UpdatedAt   time.Time `json:"updatedAt"`
+	// Revision counts the writes, from 1.
+	Revision int `json:"revision"`
+}
+
+// AnnotationEdit changes only what it sets, so that two people who edit different parts keep both.
+type AnnotationEdit struct {
+	Description *string
+	Owner       *string
+	Tags        []string
+	// ExpectedRevision is the revision that the editor saw: 0 for no annotation.
+	ExpectedRevision *int
+}
+
+const (
+	maxDescriptionBytes = 64 << 10
+	maxTags             = 50
+	// PostgreSQL cannot index a longer key.
+	maxURNBytes = 2500
+)
+
+// Annotate writes an asset's annotation. Where it has none, it takes over the first one found under
+// formerURNs, which it had as a skeleton.
+func (s *Service) Annotate(ctx context.Context, tenant *Tenant, target asset.Asset, formerURNs []asset.URN, edit AnnotationEdit) error {
+	urn, subject, connectionID := target.URN(), target.Title(), ""
+	if len(urn) > maxURNBytes {
+		return fault.New(fault.LimitExceeded, "this asset's name is too long to annotate")
+	}
+	table, _ := target.(*Table)
+	if field, ok := target.(*Field); ok {
+		table, subject = field.Table, field.Table.Title()+"."+subject
+	}
+	if table != nil && !table.Skeleton() {
+		connectionID, subject = table.Connection.ID, table.Connection.Name+" "+subject
+	}
+	return s.store.Audited(ctx, tenant.ID, "annotation.write", subject, func(ctx context.Context) error {
+		if err := s.store.LockTenant(ctx, tenant.ID); err != nil {
+			return err
+		}
+		annotation, err := s.firstAnnotation(ctx, tenant, append([]asset.URN{urn}, formerURNs...))
+		if err != nil {
+			return err
+		}
+		if err := annotation.apply(edit); err != nil {
+			return err
+		}
+		return s.store.PutAnnotation(ctx, tenant.ID, connectionID, urn, annotation)
+	})
+}
+
+func (s *Service) firstAnnotation(ctx context.Context, tenant *Tenant, urns []asset.URN) (*Annotation, error) {
+	for _, urn := range urns {
+		if annotation, err := s.store.Annotation(ctx, tenant.ID, urn); annotation != nil || err != nil {
+			return annotation, err
+		}
+	}
+	return &Annotation{}, nil
+}
+
+func (a *Annotation) apply(edit AnnotationEdit) error {
+	if edit.ExpectedRevision != nil && *edit.ExpectedRevision != a.Revision {
+		return fault.New(fault.Conflict, "someone has written since: the annotation is at revision %d, not %d", a.Revision, *edit.ExpectedRevision)
+	}
+	a.Description = *cmp.Or(edit.Description, &a.Description)
+	a.Owner = strings.TrimSpace(*cmp.Or(edit.Owner, &a.Owner))
+	if len(a.Description) > maxDescriptionBytes || len(edit.Tags) > maxTags {
+		return fault.New(fault.LimitExceeded, "an annotation takes at most %d KiB of description and %d tags", maxDescriptionBytes>>10, maxTags)
+	}
+	if edit.Tags != nil {
+		a.Tags = nil
+	}
+	for _, tag := range edit.Tags {
+		if err := CheckLine("a tag", tag); err != nil {
+			return err
+		}
+		if tag = strings.TrimSpace(tag); tag != "" && !slices.Contains(a.Tags, tag) {
+			a.Tags = append(a.Tags, tag)
+		}
+	}
+	a.UpdatedAt = now()
+	a.Revision++
+	return CheckLine("owner", a.Owner)
+}
+
+// Annotation is the asset's own, or else the first under formerURNs, or else nil.
+func (v *View) Annotation(of asset.Asset, formerURNs func(asset.Asset) []asset.URN) *Annotation {
+	if len(v.Notes) == 0 {
+		return nil
+	}
+	annotation := v.Notes[of.URN()]
+	if annotation != nil || formerURNs == nil {
+		return annotation
+	}
+	for _, urn := range formerURNs(of) {
+		annotation = cmp.Or(annotation, v.Notes[urn])
+	}
+	return annotation
+}
+
+// Owner is the annotation's, else for a field its table's, else the reported one. formerURNs may be nil.
+func (v *View) Owner(of asset.Asset, formerURNs func(asset.Asset) []asset.URN) string {
+	if annotation := v.Annotation(of, formerURNs); annotation != nil && annotation.Owner != "" {
+		return annotation.Owner
+	}
+	if field, ok := of.(*Field); ok {
+		return v.Owner(field.Table, formerURNs)
+	}
+	return of.ReportedOwner()
+}
+
+// followRenames moves annotations to the new names: those of a renamed table and of its fields,
+// dropped ones included, and then those of renamed fields.
+func (s *Service) followRenames(ctx context.Context, connection *Connection, changes []sources.Change) error {
+	renamedTables := map[sources.TableID]sources.TableID{}
+	var moves, fieldMoves [][2]asset.URN
+	for _, change := range changes {
+		switch change.Kind {
+		case sources.TableRenamed:
+			renamedTables[change.RenamedFrom] = change.TableID
+		case sources.FieldRenamed:
+			fieldMoves = append(fieldMoves, [2]asset.URN{
+				FieldURN(connection.ID, change.TableID, []string{change.Before}), FieldURN(connection.ID, change.TableID, change.Path),
+			})
+		}
+	}
+	if len(renamedTables) > 0 {
+		notes, err := s.store.Annotations(ctx, connection.Tenant.ID)
+		if err != nil {
+			return err
+		}
+		for urn := range notes {
+			if at, ok := parseLocation(urn); ok && at.connectionID == connection.ID {
+				if at.table, ok = renamedTables[at.table]; ok {
+					moves = append(moves, [2]asset.URN{urn, at.urn()})
+				}
+			}
+		}
+	}
+	for _, move := range append(moves, fieldMoves...) {
+		if err := s.store.MoveAnnotation(ctx, connection.Tenant.ID, move[0], move[1]); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Merge adds what another annotation of the same asset says, losing no description or tag.
+func (a *Annotation) Merge(other *Annotation) {
+	if !strings.Contains(a.Description, other.Description) {
+		a.Description = strings.TrimSpace(a.Description + "\n\n" + other.Description)
+	}
+	for _, tag := range other.Tags {
+		if !slices.Contains(a.Tags, tag) {
+			a.Tags = append(a.Tags, tag)
+		}
+	}
+	a.Owner, a.Revision, a.UpdatedAt = cmp.Or(a.Owner, other.Owner), max(a.Revision, other.Revision)+1, now()
+}

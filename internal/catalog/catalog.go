@@ -1,0 +1,135 @@
+// Package catalog holds what tenants declare and what has been recorded of it: connections,
+// versions, annotations and saved mappings. Its callers have already checked the caller's role.
+package catalog
+
+import (
+	"cmp"
+	"context"
+	"log/slog"
+	"regexp"
+	"strings"
+	"time"
+	"unicode"
+
+	"github.com/maypok86/otter/v2"
+
+	"github.com/schemagate/schemagate/internal/asset"
+	"github.com/schemagate/schemagate/internal/auth"
+	"github.com/schemagate/schemagate/internal/fault"
+	"github.com/schemagate/schemagate/sources"
+)
+
+// Store keeps the catalog. Every call below a tenant takes that tenant, and a lookup returns nil
+// for what is not there. Each write raises the tenant's Revision, or NotesRevision for annotations.
+type Store interface {
+	auth.Auditor
+	// Atomically runs change in a transaction, which calls made with its context join.
+	Atomically(ctx context.Context, change func(context.Context) error) error
+
+	CreateTenant(ctx context.Context, tenant *Tenant) error
+	UpdateTenant(ctx context.Context, tenant *Tenant) error
+	DeleteTenant(ctx context.Context, id string) error
+	TenantByID(ctx context.Context, id string) (*Tenant, error)
+	TenantBySlug(ctx context.Context, slug string) (*Tenant, error)
+	Tenants(ctx context.Context) ([]*Tenant, error)
+	// LockTenant makes others wait to write to the tenant until the transaction ends.
+	LockTenant(ctx context.Context, id string) error
+
+	// PutConnection creates or updates all but the Head.
+	PutConnection(ctx context.Context, connection *Connection) error
+	DeleteConnection(ctx context.Context, connection *Connection) error
+	Connection(ctx context.Context, tenant *Tenant, name string) (*Connection, error)
+	Connections(ctx context.Context, tenant *Tenant) ([]*Connection, error)
+
+	// SetHead stores the connection's Head.
+	SetHead(ctx context.Context, connection *Connection) error
+	// AppendLayer stores a layer under the connection's Head.Layer.
+	AppendLayer(ctx context.Context, connection *Connection, layer Layer) error
+	// Layers returns those from the last whole one up to the given one, in order.
+	Layers(ctx context.Context, connection *Connection, upTo int64) ([]Layer, error)
+	AppendVersion(ctx context.Context, version *Version, changes []sources.Change) error
+	Versions(ctx context.Context, tenantID string, filter VersionFilter) ([]*Version, error)
+	Changes(ctx context.Context, tenantID string, filter ChangeFilter) ([]*Change, error)
+
+	Annotations(ctx context.Context, tenantID string) (map[asset.URN]*Annotation, error)
+	Annotation(ctx context.Context, tenantID string, urn asset.URN) (*Annotation, error)
+	// PutAnnotation takes an empty connectionID for an asset that belongs to none.
+	PutAnnotation(ctx context.Context, tenantID, connectionID string, urn asset.URN, annotation *Annotation) error
+	// MoveAnnotation does nothing where there is none to move.
+	MoveAnnotation(ctx context.Context, tenantID string, from, to asset.URN) error
+
+	PutMapping(ctx context.Context, tenantID string, mapping *Mapping) error
+	DeleteMapping(ctx context.Context, tenantID, name string) (found bool, err error)
+	Mappings(ctx context.Context, tenantID string) ([]*Mapping, error)
+}
+
+// Options are a Service's parts.
+type Options struct {
+	Store  Store
+	Engine *sources.Engine
+	Vault  *auth.Vault
+	Logger *slog.Logger
+	// MemoryBytes bounds the stored versions that are kept decoded; 128 MiB by default.
+	MemoryBytes int64
+}
+
+// Service is the catalog. It is safe for concurrent use, also by several replicas over one store.
+type Service struct {
+	store  Store
+	engine *sources.Engine
+	vault  *auth.Vault
+	logger *slog.Logger
+
+	snapshots *otter.Cache[layerKey, *sources.Snapshot]
+	views     *otter.Cache[string, *View]
+	recorder  recorder
+}
+
+// New returns a Service that must be closed.
+func New(options Options) *Service {
+	memory := cmp.Or(options.MemoryBytes, 128<<20)
+	return &Service{
+		store: options.Store, engine: options.Engine, vault: options.Vault, logger: cmp.Or(options.Logger, slog.Default()),
+		snapshots: otter.Must(&otter.Options[layerKey, *sources.Snapshot]{
+			MaximumWeight: uint64(memory >> 10),
+			// One snapshot beyond the bound is still kept, or each use would decode it again.
+			Weigher: func(_ layerKey, s *sources.Snapshot) uint32 {
+				return uint32(min(int64(s.Footprint()), memory*3/4)>>10) + 1
+			},
+		}),
+		views: otter.Must(&otter.Options[string, *View]{MaximumSize: 2000}),
+	}
+}
+
+// Close waits for the versions that live reads left to record.
+func (s *Service) Close() { s.recorder.close() }
+
+// Engine is the engine that reads the connections.
+func (s *Service) Engine() *sources.Engine { return s.engine }
+
+// Atomically makes the changes that change makes with its context all or none. Inside it, use
+// neither View nor stored snapshots, which are cached by revisions that a rollback would reuse.
+func (s *Service) Atomically(ctx context.Context, change func(context.Context) error) error {
+	return s.store.Atomically(ctx, change)
+}
+
+var namePattern = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9_.-]{0,99}$`)
+
+// CheckName checks the name of a connection, a mapping or the like.
+func CheckName(name string) error {
+	if !namePattern.MatchString(name) {
+		return fault.New(fault.BadUserInput, "the name %.120q must be 1 to 100 letters, digits, _ . or -, and start with a letter or a digit", name)
+	}
+	return nil
+}
+
+// CheckLine checks a short text, such as an owner, which may be empty.
+func CheckLine(what, text string) error {
+	const maxBytes = 500
+	if len(text) > maxBytes || strings.ContainsFunc(text, unicode.IsControl) {
+		return fault.New(fault.BadUserInput, "%s must be one line of at most %d bytes", what, maxBytes)
+	}
+	return nil
+}
+
+func now() time.Time { return time.Now().UTC().Truncate(time.Microsecond) }

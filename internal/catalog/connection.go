@@ -1,0 +1,123 @@
+package catalog
+
+import (
+	"cmp"
+	"fmt"
+	"net"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/schemagate/schemagate/internal/fault"
+	"github.com/schemagate/schemagate/internal/schedule"
+	"github.com/schemagate/schemagate/sources"
+)
+
+// Settings is all that is declared of a connection. Its JSON form, which lacks the password, is stored.
+type Settings struct {
+	sources.Config
+	sources.Coverage
+	// Aliases are other host or host:port names by which jobs and BI tools know the server.
+	Aliases []string       `json:"aliases,omitempty"`
+	Owner   string         `json:"owner,omitempty"`
+	Pull    *schedule.Plan `json:"pull,omitempty"`
+}
+
+// Connection is a tenant's database. Its Password is always empty: [Service.Source] unseals it.
+type Connection struct {
+	Settings
+	Tenant *Tenant
+	ID     string
+	Name   string
+	// Revision grows with each edit.
+	Revision       int64
+	DeclaredBy     Declarer
+	CreatedAt      time.Time
+	SealedPassword []byte
+	Head           Head
+}
+
+// Head is a connection's latest recorded state. The zero value is "nothing recorded".
+type Head struct {
+	// Version is the latest version's number, from 1.
+	Version int `json:"version"`
+	// Layer also advances when only ids or warnings change, which makes no version.
+	Layer int64 `json:"layer"`
+	// CheckedAt is when the last read that confirmed or changed the structure began.
+	CheckedAt     time.Time `json:"checkedAt"`
+	ContentDigest string    `json:"contentDigest"`
+	// Target is the database that was read, to tell a repointed connection.
+	Target string `json:"target"`
+	Tables int    `json:"tables"`
+	// WholeBytes is the size of the last whole layer, and DeltaBytes that of all layers since.
+	WholeBytes int `json:"wholeBytes"`
+	DeltaBytes int `json:"deltaBytes"`
+}
+
+// Stale reports whether the recorded structure is older than the plan allows. A connection that was
+// never read ages from its creation, and one without a maxAge or a schedule is never stale.
+func (c *Connection) Stale(now time.Time) bool {
+	maxAge := c.Pull.EffectiveMaxAge()
+	return maxAge > 0 && now.Sub(cmp.Or(c.Head.CheckedAt, c.CreatedAt)) > maxAge
+}
+
+func (c *Connection) target() string {
+	return fmt.Sprintf("%s://%s/%s", c.Dialect, strings.ToLower(c.Address()), c.Database)
+}
+
+const (
+	maxPatterns     = 200
+	maxAliases      = 50
+	maxSecretBytes  = 16 << 10
+	maxAuthorityPEM = 256 << 10
+)
+
+// Check reports the first setting that cannot work, as a fault.
+func (s *Settings) Check() error {
+	if err := s.Config.Check(); err != nil {
+		return fault.New(fault.BadUserInput, "%v", err)
+	}
+	if s.Pull != nil {
+		if err := s.Pull.Check(); err != nil {
+			return fault.New(fault.BadUserInput, "pull: %v", err)
+		}
+	}
+	switch {
+	case len(s.Include)+len(s.Exclude) > maxPatterns:
+		return fault.New(fault.LimitExceeded, "include and exclude take at most %d patterns together", maxPatterns)
+	case len(s.Aliases) > maxAliases:
+		return fault.New(fault.LimitExceeded, "a connection takes at most %d aliases", maxAliases)
+	case len(s.Password) > maxSecretBytes || len(s.CACertificate) > maxAuthorityPEM:
+		return fault.New(fault.LimitExceeded, "a password takes at most %d KiB, and caCertificate %d KiB", maxSecretBytes>>10, maxAuthorityPEM>>10)
+	}
+	for _, pattern := range slices.Concat(s.Include, s.Exclude) {
+		if strings.TrimSpace(pattern) == "" {
+			return fault.New(fault.BadUserInput, "a pattern of include or exclude is blank")
+		}
+		if err := CheckLine("a pattern", pattern); err != nil {
+			return err
+		}
+	}
+	for _, alias := range s.Aliases {
+		if _, _, err := ParseAlias(alias); err != nil {
+			return err
+		}
+	}
+	return cmp.Or(CheckLine("owner", s.Owner), CheckLine("user", s.User), CheckLine("database", s.Database))
+}
+
+// ParseAlias reads host or host:port. The host comes back in lower case, and a missing port as 0.
+func ParseAlias(alias string) (host string, port int, err error) {
+	host, portText, noPort := net.SplitHostPort(strings.TrimSpace(alias))
+	if noPort != nil {
+		host = strings.Trim(strings.TrimSpace(alias), "[]")
+	} else if port, err = strconv.Atoi(portText); err != nil {
+		port = -1
+	}
+	// The alias is not repeated: one that is a URL may hold a password.
+	if (sources.Config{Dialect: sources.MongoDB, Host: host, Port: port, Database: "any"}).Check() != nil {
+		return "", 0, fault.New(fault.BadUserInput, "an alias must be host or host:port, with no scheme or path")
+	}
+	return strings.ToLower(host), port, nil
+}

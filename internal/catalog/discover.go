@@ -1,0 +1,95 @@
+package catalog
+
+import (
+	"context"
+	"errors"
+
+	"github.com/schemagate/schemagate/internal/fault"
+	"github.com/schemagate/schemagate/sources"
+)
+
+const (
+	// Stored is the policy that answers from the last recorded version, and never contacts the source.
+	Stored sources.CachePolicy = "STORED"
+	// FromStore is the origin of a recorded version.
+	FromStore sources.Origin = "STORE"
+)
+
+// Snapshot is a connection's structure, as one read saw it.
+type Snapshot struct {
+	*sources.Snapshot
+	Connection *Connection
+	Origin     sources.Origin
+	// Partial is set where only some tables were read.
+	Partial bool
+}
+
+// Snapshot returns the whole structure. Under Stored it is nil where nothing is recorded.
+// What is read from the source is recorded as a version afterwards, without delaying the reply.
+func (s *Service) Snapshot(ctx context.Context, connection *Connection, policy sources.CachePolicy) (*Snapshot, error) {
+	if policy == Stored {
+		return s.Latest(ctx, connection)
+	}
+	source, err := s.Source(connection)
+	if err != nil {
+		return nil, err
+	}
+	snapshot, origin, err := s.engine.Discover(ctx, source, policy)
+	if err != nil {
+		return nil, err
+	}
+	if origin == sources.FromSource {
+		s.recordLater(connection, snapshot)
+	}
+	return &Snapshot{Snapshot: snapshot, Connection: connection, Origin: origin}, nil
+}
+
+// ReadTables reads just the selected tables, live.
+func (s *Service) ReadTables(ctx context.Context, connection *Connection, selection sources.Selection) (*Snapshot, error) {
+	source, err := s.Source(connection)
+	if err != nil {
+		return nil, err
+	}
+	snapshot, err := s.engine.DiscoverTables(ctx, source, selection)
+	if err != nil {
+		return nil, err
+	}
+	return &Snapshot{Snapshot: snapshot, Connection: connection, Origin: sources.FromSource, Partial: true}, nil
+}
+
+// NothingRecorded is the error of a question that needs a version of a connection that has none.
+func NothingRecorded(connection *Connection) error {
+	return fault.New(fault.NotFound, "no version of connection %q is recorded yet: pull it first", connection.Name)
+}
+
+// ConnectionTest is the outcome of signing in to a source.
+type ConnectionTest struct {
+	OK               bool
+	Reason           *sources.FailureReason
+	Message          *string
+	ServerVersion    *string
+	ExcessPrivileges []string
+}
+
+// NewConnectionTest makes a failure of the source part of the outcome, and returns any other error.
+func NewConnectionTest(info sources.ServerInfo, err error) (*ConnectionTest, error) {
+	if failure, ok := errors.AsType[*sources.Failure](err); ok {
+		return &ConnectionTest{Reason: &failure.Reason, Message: new(failure.Error())}, nil
+	} else if err != nil {
+		return nil, err
+	}
+	test := &ConnectionTest{OK: true, ExcessPrivileges: info.ExcessPrivileges}
+	if info.Version != "" {
+		test.ServerVersion = &info.Version
+	}
+	return test, nil
+}
+
+// TestConnection signs in and reports on the server and the account.
+func (s *Service) TestConnection(ctx context.Context, connection *Connection) (*ConnectionTest, error) {
+	source, err := s.Source(connection)
+	if err != nil {
+		return nil, err
+	}
+	return NewConnectionTest(s.engine.Test(ctx, source))
+}

@@ -1,0 +1,182 @@
+package catalog
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/schemagate/schemagate/internal/fault"
+	"github.com/schemagate/schemagate/sources"
+)
+
+// RecordOptions say how far a read is trusted.
+type RecordOptions struct {
+	// Confirmed records a read even if most tables have vanished.
+	Confirmed bool
+	// Probe asks the source about fields that a sample no longer holds, so that real removals show.
+	Probe bool
+}
+
+// Outcome is what recording a read came to. With neither part set, the structure was unchanged.
+type Outcome struct {
+	// Version is the new version, and Changes how many changes it has.
+	Version *Version
+	Changes int
+	// Held says why nothing was recorded, and the last version was not confirmed either.
+	Held string
+}
+
+var errHeadMoved = errors.New("another read was recorded meanwhile")
+
+// Record compares a whole read with the last version, and stores a new one where it differs. It is
+// all or nothing. A read that began before the last recorded one changes nothing, and one made
+// before the connection was repointed or its coverage changed is a Conflict.
+func (s *Service) Record(ctx context.Context, readWith *Connection, snapshot *sources.Snapshot, options RecordOptions) (Outcome, error) {
+	for {
+		connection, err := s.Connection(ctx, readWith.Tenant, readWith.Name)
+		if err != nil {
+			return Outcome{}, err
+		}
+		if connection.ID != readWith.ID || connection.Config != readWith.Config || !connection.Equal(readWith.Coverage) {
+			return Outcome{}, fault.New(fault.Conflict, "the connection was edited during the read")
+		}
+		if outcome, err := s.record(ctx, connection, snapshot, options); !errors.Is(err, errHeadMoved) {
+			return outcome, err
+		}
+	}
+}
+
+func (s *Service) record(ctx context.Context, connection *Connection, snapshot *sources.Snapshot, options RecordOptions) (Outcome, error) {
+	before := connection.Head
+	if snapshot.CapturedAt.Before(before.CheckedAt) {
+		return Outcome{}, nil
+	}
+	head := before
+	head.CheckedAt, head.Target = snapshot.CapturedAt, connection.target()
+
+	var earlier *sources.Snapshot
+	if before.Layer > 0 && snapshot.ContentDigest() != before.ContentDigest {
+		latest, err := s.Latest(ctx, connection)
+		if err != nil {
+			return Outcome{}, err
+		}
+		if earlier = latest.Snapshot; head.Target == before.Target {
+			snapshot = sources.Carry(earlier, snapshot, s.absence(ctx, connection, options))
+		}
+	}
+	if snapshot.ContentDigest() == before.ContentDigest {
+		return Outcome{}, s.commit(ctx, connection, head, func(context.Context) error { return nil })
+	}
+
+	var changes []sources.Change
+	if earlier != nil {
+		changes = diff(earlier, snapshot, head.Target != before.Target)
+		if held := massRemoval(earlier, changes, connection.Coverage); held != "" && !options.Confirmed {
+			return Outcome{Held: held}, nil
+		}
+	}
+	version, err := s.appendLayer(ctx, connection, head, earlier, snapshot, changes)
+	return Outcome{Version: version, Changes: len(changes)}, err
+}
+
+func (s *Service) absence(ctx context.Context, connection *Connection, options RecordOptions) func(sources.TableID, []string) []string {
+	if !options.Probe {
+		return nil
+	}
+	return func(table sources.TableID, fields []string) (gone []string) {
+		// A probe that fails confirms nothing, and the fields stay.
+		exists, _ := connectionCatalog{s, connection, sources.Live}.Probe(ctx, table, fields)
+		for field, found := range exists {
+			if !found {
+				gone = append(gone, field)
+			}
+		}
+		return gone
+	}
+}
+
+// diff ignores native ids after a repointing, even to a clone that would share the epoch.
+func diff(earlier, snapshot *sources.Snapshot, repointed bool) []sources.Change {
+	if repointed {
+		structure := earlier.Structure()
+		structure.Epoch = ""
+		earlier = sources.NewSnapshot(structure, earlier.CapturedAt)
+	}
+	return sources.Diff(earlier, snapshot)
+}
+
+// massRemoval leaves out tables that are no longer covered, which someone meant to go.
+func massRemoval(earlier *sources.Snapshot, changes []sources.Change, coverage sources.Coverage) string {
+	covered := coverage.Matcher(earlier.Rules())
+	var expected, vanished int
+	for _, table := range earlier.Tables() {
+		if covered(table.TableID) {
+			expected++
+		}
+	}
+	for _, change := range changes {
+		if change.Kind == sources.TableRemoved && covered(change.TableID) && earlier.TableAt(change.TableID).Parent() == nil {
+			vanished++
+		}
+	}
+	if 2*vanished <= expected {
+		return ""
+	}
+	return fmt.Sprintf("%d of %d tables vanished at once, as when a grant is lost; the last version stands until an admin confirms", vanished, expected)
+}
+
+// appendLayer returns a nil version where only ids or warnings changed.
+func (s *Service) appendLayer(ctx context.Context, connection *Connection, head Head, earlier, snapshot *sources.Snapshot, changes []sources.Change) (*Version, error) {
+	// A whole layer is written again once the steps since the last outweigh it, which bounds both
+	// the work of loading and the storage.
+	base := earlier
+	if head.DeltaBytes > head.WholeBytes {
+		base = nil
+	}
+	layer, err := encodeLayer(base, snapshot)
+	if err != nil {
+		return nil, err
+	}
+	if head.DeltaBytes += len(layer.Body); layer.Whole {
+		head.WholeBytes, head.DeltaBytes = len(layer.Body), 0
+	}
+	head.Layer++
+	head.ContentDigest, head.Tables = snapshot.ContentDigest(), len(snapshot.Tables())
+
+	var version *Version
+	if earlier == nil || earlier.Digest() != snapshot.Digest() {
+		head.Version++
+		version = &Version{TenantID: connection.Tenant.ID, ConnectionID: connection.ID, Number: head.Version, CapturedAt: snapshot.CapturedAt, Layer: head.Layer}
+	}
+	previous := layerKey{connection.ID, connection.Head.Layer}
+	err = s.commit(ctx, connection, head, func(ctx context.Context) error {
+		if err := s.store.AppendLayer(ctx, connection, layer); err != nil || version == nil {
+			return err
+		}
+		if err := s.store.AppendVersion(ctx, version, changes); err != nil {
+			return err
+		}
+		return s.followRenames(ctx, connection, changes)
+	})
+	if err != nil {
+		return nil, err
+	}
+	s.snapshots.Invalidate(previous)
+	s.snapshots.Set(layerKey{connection.ID, head.Layer}, snapshot)
+	return version, nil
+}
+
+// commit moves the head, unless another read has moved it since the connection was loaded.
+func (s *Service) commit(ctx context.Context, connection *Connection, head Head, write func(context.Context) error) error {
+	return s.withConnection(ctx, connection.Tenant, connection.Name, func(ctx context.Context, current *Connection) error {
+		if current == nil || current.ID != connection.ID || current.Revision != connection.Revision ||
+			current.Head.Layer != connection.Head.Layer || current.Head.CheckedAt.After(head.CheckedAt) {
+			return errHeadMoved
+		}
+		connection.Head = head
+		if err := s.store.SetHead(ctx, connection); err != nil {
+			return err
+		}
+		return write(ctx)
+	})
+}

@@ -1,0 +1,60 @@
+package catalog
+
+import (
+	"context"
+	"sync"
+
+	"github.com/schemagate/schemagate/internal/fault"
+	"github.com/schemagate/schemagate/sources"
+)
+
+// recorder records live reads behind their replies: one at a time for each connection, and of those
+// that queue up meanwhile only the newest.
+type recorder struct {
+	mu      sync.Mutex
+	pending map[string]*Snapshot // A connection has an entry, perhaps nil, while its goroutine runs.
+	running sync.WaitGroup
+	closed  bool
+}
+
+func (s *Service) recordLater(connection *Connection, snapshot *sources.Snapshot) {
+	r := &s.recorder
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	queued, running := r.pending[connection.ID]
+	if r.closed || queued != nil && queued.CapturedAt.After(snapshot.CapturedAt) {
+		return
+	}
+	if r.pending == nil {
+		r.pending = map[string]*Snapshot{}
+	}
+	r.pending[connection.ID] = &Snapshot{Snapshot: snapshot, Connection: connection}
+	if running {
+		return
+	}
+	r.running.Go(func() {
+		for read := r.take(connection.ID); read != nil; read = r.take(connection.ID) {
+			_, err := s.Record(context.Background(), read.Connection, read.Snapshot, RecordOptions{})
+			if err != nil && !fault.Is(err, fault.Conflict) && !fault.Is(err, fault.NotFound) {
+				s.logger.Error("a live read was not recorded", "tenant", connection.Tenant.Slug, "connection", connection.Name, "error", err)
+			}
+		}
+	})
+}
+
+func (r *recorder) take(connectionID string) *Snapshot {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	read := r.pending[connectionID]
+	if r.pending[connectionID] = nil; read == nil {
+		delete(r.pending, connectionID)
+	}
+	return read
+}
+
+func (r *recorder) close() {
+	r.mu.Lock()
+	r.closed = true
+	r.mu.Unlock()
+	r.running.Wait()
+}

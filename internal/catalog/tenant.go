@@ -1,0 +1,203 @@
+package catalog
+
+import (
+	"cmp"
+	"context"
+	"net/netip"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/schemagate/schemagate/internal/auth"
+	"github.com/schemagate/schemagate/internal/fault"
+	"github.com/schemagate/schemagate/sources/dial"
+)
+
+// Declarer is who declared something, which decides what it may reach and who may change it.
+type Declarer string
+
+// The declarers.
+const (
+	ByTenant   Declarer = "TENANT"
+	ByOperator Declarer = "OPERATOR"
+	ByFile     Declarer = "FILE"
+)
+
+// DeclarerOf is the declarer of what the context's principal creates through the API.
+func DeclarerOf(ctx context.Context) Declarer {
+	if auth.From(ctx).Operator {
+		return ByOperator
+	}
+	return ByTenant
+}
+
+// CheckEditable refuses a change, through the API, to what the config file declares.
+func (d Declarer) CheckEditable(what string) error {
+	if d == ByFile {
+		return fault.New(fault.Forbidden, "%s is declared in the config file: change it there", what)
+	}
+	return nil
+}
+
+// Tenant is one customer or team. Nothing is shared between two.
+type Tenant struct {
+	ID         string
+	Slug       string
+	Name       string
+	Networks   []netip.Prefix
+	DeclaredBy Declarer
+	// Revision grows with each write to the tenant, its connections, versions or mappings.
+	Revision int64
+	// NotesRevision grows with each write to its annotations.
+	NotesRevision int64
+}
+
+// TenantSettings is what the operator sets. In an update, nil keeps what is there.
+type TenantSettings struct {
+	Name            *string
+	AllowedNetworks []string
+}
+
+// Reach is the addresses that something declared in the tenant may dial.
+func (t *Tenant) Reach(declaredBy Declarer) dial.Policy {
+	if declaredBy == ByOperator || declaredBy == ByFile {
+		return dial.Policy{}
+	}
+	return dial.Only(t.Networks...)
+}
+
+// AllowedNetworks is Networks as text.
+func (t *Tenant) AllowedNetworks() []string {
+	networks := make([]string, len(t.Networks))
+	for i, network := range t.Networks {
+		networks[i] = network.String()
+	}
+	return networks
+}
+
+var slugPattern = regexp.MustCompile(`^[a-z0-9][a-z0-9_-]{0,62}$`)
+
+// CheckSlug checks a tenant's slug.
+func CheckSlug(slug string) error {
+	if !slugPattern.MatchString(slug) {
+		return fault.New(fault.BadUserInput, "the slug %.80q must be 1 to 63 lower-case letters, digits, _ or -, and start with a letter or a digit", slug)
+	}
+	return nil
+}
+
+// ParseNetwork reads a CIDR range, or one address.
+func ParseNetwork(text string) (netip.Prefix, error) {
+	text = strings.TrimSpace(text)
+	if address, err := netip.ParseAddr(text); err == nil {
+		return address.Unmap().Prefix(address.Unmap().BitLen())
+	}
+	network, err := netip.ParsePrefix(text)
+	if err != nil {
+		return network, fault.New(fault.BadUserInput, "%.80q is not a CIDR range such as 10.1.0.0/16", text)
+	}
+	return network.Masked(), nil
+}
+
+func (t *Tenant) apply(settings TenantSettings) error {
+	if settings.Name != nil {
+		t.Name = strings.TrimSpace(*settings.Name)
+	}
+	t.Name = cmp.Or(t.Name, t.Slug)
+	if settings.AllowedNetworks != nil {
+		t.Networks = nil
+	}
+	for _, text := range settings.AllowedNetworks {
+		network, err := ParseNetwork(text)
+		if err != nil {
+			return err
+		}
+		t.Networks = append(t.Networks, network)
+	}
+	return CheckLine("a tenant's name", t.Name)
+}
+
+// CreateTenant is for the operator.
+func (s *Service) CreateTenant(ctx context.Context, slug string, settings TenantSettings) (*Tenant, error) {
+	return s.createTenant(ctx, slug, settings, ByOperator)
+}
+
+func (s *Service) createTenant(ctx context.Context, slug string, settings TenantSettings, by Declarer) (*Tenant, error) {
+	tenant := &Tenant{ID: auth.NewID(), Slug: slug, DeclaredBy: by}
+	if err := cmp.Or(CheckSlug(slug), tenant.apply(settings)); err != nil {
+		return nil, err
+	}
+	return tenant, s.store.Audited(ctx, tenant.ID, "tenant.create", slug, func(ctx context.Context) error {
+		return s.store.CreateTenant(ctx, tenant)
+	})
+}
+
+// UpdateTenant is for the operator.
+func (s *Service) UpdateTenant(ctx context.Context, slug string, settings TenantSettings) (*Tenant, error) {
+	return s.editTenant(ctx, slug, func(tenant *Tenant) error {
+		return cmp.Or(tenant.DeclaredBy.CheckEditable("tenant "+slug), tenant.apply(settings))
+	})
+}
+
+func (s *Service) editTenant(ctx context.Context, slug string, edit func(*Tenant) error) (*Tenant, error) {
+	tenant, err := s.Tenant(ctx, slug)
+	if err != nil {
+		return nil, err
+	}
+	err = s.store.Atomically(ctx, func(ctx context.Context) error {
+		if err := s.store.LockTenant(ctx, tenant.ID); err != nil {
+			return err
+		}
+		if tenant, err = s.TenantByID(ctx, tenant.ID); err != nil {
+			return err
+		}
+		before := *tenant
+		if err := edit(tenant); err != nil {
+			return err
+		}
+		if tenant.Name == before.Name && tenant.DeclaredBy == before.DeclaredBy && slices.Equal(tenant.Networks, before.Networks) {
+			return nil
+		}
+		return s.store.Audited(ctx, tenant.ID, "tenant.update", slug, func(ctx context.Context) error { return s.store.UpdateTenant(ctx, tenant) })
+	})
+	return tenant, err
+}
+
+// DeleteTenant deletes all that belongs to the tenant.
+func (s *Service) DeleteTenant(ctx context.Context, slug string) error {
+	tenant, err := s.Tenant(ctx, slug)
+	if err != nil {
+		return err
+	}
+	if err := tenant.DeclaredBy.CheckEditable("tenant " + slug); err != nil {
+		return err
+	}
+	defer s.views.Invalidate(tenant.ID)
+	return s.store.Audited(ctx, tenant.ID, "tenant.delete", slug, func(ctx context.Context) error { return s.store.DeleteTenant(ctx, tenant.ID) })
+}
+
+// Tenant finds a tenant by its slug.
+func (s *Service) Tenant(ctx context.Context, slug string) (tenant *Tenant, err error) {
+	if slugPattern.MatchString(slug) {
+		tenant, err = s.store.TenantBySlug(ctx, slug)
+	}
+	if tenant == nil && err == nil {
+		err = fault.New(fault.NotFound, "there is no tenant %.80q", slug)
+	}
+	return tenant, err
+}
+
+// TenantByID finds a tenant by its id.
+func (s *Service) TenantByID(ctx context.Context, id string) (*Tenant, error) {
+	tenant, err := s.store.TenantByID(ctx, id)
+	if tenant == nil && err == nil {
+		err = fault.New(fault.NotFound, "the tenant no longer exists")
+	}
+	return tenant, err
+}
+
+// Tenants lists every tenant by slug.
+func (s *Service) Tenants(ctx context.Context) ([]*Tenant, error) {
+	tenants, err := s.store.Tenants(ctx)
+	slices.SortFunc(tenants, func(a, b *Tenant) int { return strings.Compare(a.Slug, b.Slug) })
+	return tenants, err
+}

@@ -1,0 +1,29 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+
+	"github.com/schemagate/schemagate/internal/catalog"
+)
+
+// PutMapping implements [catalog.Store].
+func (s *Store) PutMapping(ctx context.Context, tenantID string, m *catalog.Mapping) error {
+	_, err := s.write(ctx, raiseRevision, `insert into mappings (tenant_id, name, owner, body) values ($1, $2, $3, $4)
+		on conflict (tenant_id, name) do update set owner = $3, body = $4`, tenantID, m.Name, m.Owner, asJSON{m.Fields})
+	return err
+}
+
+// DeleteMapping implements [catalog.Store].
+func (s *Store) DeleteMapping(ctx context.Context, tenantID, name string) (bool, error) {
+	deleted, err := s.write(ctx, raiseRevision, `delete from mappings where tenant_id = $1 and name = $2`, tenantID, name)
+	return deleted > 0, err
+}
+
+// Mappings implements [catalog.Store].
+func (s *Store) Mappings(ctx context.Context, tenantID string) ([]*catalog.Mapping, error) {
+	return queryAll(ctx, s, func(rows *sql.Rows) (*catalog.Mapping, error) {
+		m := &catalog.Mapping{}
+		return m, rows.Scan(&m.Name, &m.Owner, asJSON{&m.Fields})
+	}, `select name, owner, body from mappings where tenant_id = $1`, tenantID)
+}
