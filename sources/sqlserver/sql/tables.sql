@@ -1,0 +1,12 @@
+SELECT o.object_id, s.name, o.name,
+       CASE WHEN o.type = 'V' THEN 'VIEW' WHEN o.type = 'ET' OR t.is_external = 1 THEN 'FOREIGN_TABLE' ELSE 'TABLE' END,
+       CAST(p.value AS nvarchar(4000))
+FROM sys.objects o
+JOIN sys.schemas s ON s.schema_id = o.schema_id
+LEFT JOIN sys.tables t ON t.object_id = o.object_id
+LEFT JOIN sys.extended_properties p ON p.class = 1 AND p.major_id = o.object_id AND p.minor_id = 0 AND p.name = 'MS_Description'
+WHERE o.type IN ('U', 'V', 'ET') AND o.is_ms_shipped = 0 AND s.name NOT IN ('sys', 'INFORMATION_SCHEMA')
+  -- Management Studio marks its own tables, such as sysdiagrams, with this property.
+  AND NOT EXISTS (SELECT 1 FROM sys.extended_properties m
+                  WHERE m.class = 1 AND m.major_id = o.object_id AND m.minor_id = 0 AND m.name = 'microsoft_database_tools_support')
+  /* selected: s.name, o.name */
