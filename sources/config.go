@@ -151,11 +151,12 @@ func (c Config) Check() error {
 }
 
 func (c Config) checkAddress() error {
-	_, notAddress := netip.ParseAddr(c.Host)
+	address, notAddress := netip.ParseAddr(c.Host)
 	switch {
 	case c.Host == "":
 		return errors.New("host is required")
-	case notAddress != nil && !hostName.MatchString(c.Host):
+	// An IPv6 zone may hold any character, and some drivers paste the host into a descriptor.
+	case notAddress != nil && !hostName.MatchString(c.Host), address.Zone() != "" && !hostName.MatchString(address.Zone()):
 		return errors.New("host must be a host name or an IP address, with no scheme, port or path")
 	case c.Port < 0 || c.Port > 65535:
 		return errors.New("port must be between 1 and 65535")

@@ -104,15 +104,20 @@ func (e *Engine) Discover(ctx context.Context, source Source, policy CachePolicy
 	return e.join(ctx, source, policy)
 }
 
-// DiscoverTables reads the selected tables live. The result may hold others, is never cached, and
-// evicts a cached snapshot that it contradicts.
+// DiscoverTables reads the selected tables live. The result may hold others. Unless all were
+// selected it is never cached, and evicts a cached snapshot that it contradicts.
 func (e *Engine) DiscoverTables(ctx context.Context, source Source, selection Selection) (*Snapshot, error) {
+	if selection.All() {
+		snapshot, _, err := e.Discover(ctx, source, Live)
+		return snapshot, err
+	}
 	snapshot, err := e.read(ctx, source, selection, func() {})
 	if err != nil || !e.caches(source) {
 		return snapshot, err
 	}
 	// With nothing cached, a whole read that began earlier may still be on its way to the cache.
 	if cached := e.cached(ctx, source.Key); cached == nil || contradicts(snapshot, cached, selection) {
+		e.closeFlight(source.Key)
 		e.logCacheError(e.options.Cache.Drop(context.WithoutCancel(ctx), source.Key, snapshot.CapturedAt))
 	}
 	return snapshot, nil
@@ -164,11 +169,13 @@ func (e *Engine) caches(source Source) bool { return e.options.Cache != nil && s
 
 func (e *Engine) cached(ctx context.Context, key Key) *Snapshot {
 	snapshot, err := e.options.Cache.Get(ctx, key)
-	if err != nil {
-		e.logCacheError(err)
-		return nil
+	if err == nil {
+		return snapshot
 	}
-	return snapshot
+	if ctx.Err() == nil {
+		e.logCacheError(err)
+	}
+	return nil
 }
 
 func (e *Engine) logCacheError(err error) {
@@ -179,13 +186,16 @@ func (e *Engine) logCacheError(err error) {
 
 // read calls begun once it is this read's turn, before the source is contacted.
 func (e *Engine) read(ctx context.Context, source Source, selection Selection, begun func()) (*Snapshot, error) {
-	var structure *Structure
+	var structure Structure
 	var began time.Time
 	err := e.session(ctx, source, func() {
 		begun()
 		began = time.Now().UTC().Truncate(time.Microsecond)
-	}, func(ctx context.Context, conn Conn) (err error) {
-		structure, err = conn.Read(ctx, selection)
+	}, func(ctx context.Context, conn Conn) error {
+		read, err := conn.Read(ctx, selection)
+		if err == nil {
+			structure = *read
+		}
 		return err
 	})
 	if e.options.Observer != nil && !began.IsZero() {
@@ -194,9 +204,9 @@ func (e *Engine) read(ctx context.Context, source Source, selection Selection, b
 	if err != nil {
 		return nil, err
 	}
-	source.Coverage.apply(structure)
+	source.Coverage.apply(&structure)
 	if err := structure.CheckSize(); err != nil {
 		return nil, err
 	}
-	return NewSnapshot(*structure, began), nil
+	return NewSnapshot(structure, began), nil
 }

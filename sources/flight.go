@@ -71,6 +71,15 @@ func (e *Engine) fly(ctx context.Context, source Source, f *flight) {
 	}
 }
 
+// closeFlight keeps later callers from joining a read that has begun, and may be out of date.
+func (e *Engine) closeFlight(key Key) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	if f := e.flights[key]; f != nil && !f.open {
+		delete(e.flights, key)
+	}
+}
+
 // land needs e.mu.
 func (e *Engine) land(key Key, f *flight) {
 	f.cancel()

@@ -121,6 +121,9 @@ type gate struct {
 }
 
 func (g *gates) enter(ctx context.Context, key gateKey, capacity int) (leave func(), ok bool) {
+	if ctx.Err() != nil {
+		return nil, false
+	}
 	g.mu.Lock()
 	if g.open == nil {
 		g.open = map[gateKey]*gate{}

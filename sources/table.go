@@ -177,9 +177,8 @@ func matchPath(steps []string, name string) pathMatch {
 	for i, step := range steps {
 		last := i == len(steps)-1
 		if step == AnyKey {
-			step, _, _ = strings.Cut(name, ".")
-			if last && strings.Contains(name, "@") {
-				step = name // an e-mail address is one key, dots and all
+			if step = leadingKey(name, steps[i+1:]); step == "" {
+				return noMatch
 			}
 		}
 		rest, ok := strings.CutPrefix(name, step)
@@ -196,4 +195,20 @@ func matchPath(steps []string, name string) pathMatch {
 		}
 	}
 	return noMatch
+}
+
+// leadingKey is the part of a name that AnyKey stands for: up to the first dot, except that an
+// e-mail address or a URL runs on, dots and all, to the step that follows it.
+func leadingKey(name string, following []string) string {
+	key, _, _ := strings.Cut(name, ".")
+	if !strings.Contains(name, "@") && !strings.Contains(key, "://") {
+		return key
+	}
+	if len(following) == 0 {
+		return name
+	}
+	if end := strings.LastIndex(name+".", "."+following[0]+"."); end > 0 {
+		return name[:end]
+	}
+	return key
 }

@@ -1,9 +1,12 @@
 package sources
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"net/url"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -53,10 +56,20 @@ func ParseURL(raw string) (Config, error) {
 		Dialect: dialect, Host: parsed.Hostname(), Port: port, Database: strings.TrimPrefix(parsed.Path, "/"),
 		User: parsed.User.Username(), Password: Secret(password), SRV: parsed.Scheme == "mongodb+srv",
 	}
-	for name, values := range parsed.Query() {
-		if err := config.setParameter(name, values[len(values)-1]); err != nil {
-			return Config{}, err
+	parameters, err := url.ParseQuery(parsed.RawQuery)
+	if err != nil {
+		return Config{}, errors.New("the URL's parameters are malformed: write name=value, joined by &")
+	}
+	for _, name := range slices.Sorted(maps.Keys(parameters)) {
+		for _, value := range parameters[name] {
+			if err := config.setParameter(name, value); err != nil {
+				return Config{}, err
+			}
 		}
+	}
+	// MongoDB's own tools look for the user in the URL's database. An SRV name's TXT record says where.
+	if dialect == MongoDB && !config.SRV && config.User != "" {
+		config.AuthDatabase = cmp.Or(config.AuthDatabase, strings.TrimPrefix(parsed.Path, "/"))
 	}
 	return config, config.Check()
 }
@@ -68,14 +81,20 @@ func (c *Config) setParameter(name, value string) error {
 		if !ok {
 			return fmt.Errorf("%s must be verified, unverified or disabled", name)
 		}
+		if c.TLS != "" && c.TLS != mode {
+			return errors.New("the URL's TLS parameters contradict each other")
+		}
 		c.TLS = mode
 	case "database":
+		if c.Database != "" && c.Database != value {
+			return errors.New("the URL names a database in both its path and its parameters; reach a SQL Server instance by its port")
+		}
 		c.Database = value
 	case "authsource":
 		c.AuthDatabase = value
 	case "replicaset":
 		c.ReplicaSet = value
-	case "retrywrites", "w", "appname", "application_name", "directconnection":
+	case "retrywrites", "w", "appname", "application_name", "directconnection", "readpreference", "connect_timeout", "charset", "parsetime":
 		// Hosted databases put these in the URLs that they hand out. None bears on reading a catalog.
 	default:
 		return fmt.Errorf("the URL parameter %q is not supported: use tls, database, authSource or replicaSet", name)

@@ -19,15 +19,20 @@ var errExhausted = errors.New("the source sent too much")
 type Dialer struct {
 	dialer   *net.Dialer
 	received atomic.Int64
+	// lifetime ends at Close.
+	lifetime context.Context
+	end      context.CancelFunc
 
 	mu      sync.Mutex
 	sockets []net.Conn
 	lastErr error
-	closed  bool
 }
 
 // New returns a Dialer that must be closed.
-func New(policy Policy) *Dialer { return &Dialer{dialer: policy.NetDialer()} }
+func New(policy Policy) *Dialer {
+	lifetime, end := context.WithCancel(context.Background())
+	return &Dialer{dialer: policy.NetDialer(), lifetime: lifetime, end: end}
+}
 
 // DialContext opens a socket whose reads count towards ReadLimit.
 func (d *Dialer) DialContext(ctx context.Context, network, address string) (net.Conn, error) {
@@ -40,6 +45,12 @@ func (d *Dialer) DialContext(ctx context.Context, network, address string) (net.
 
 // DialBare opens a *net.TCPConn, for a driver that needs one. Its reads are not counted.
 func (d *Dialer) DialBare(ctx context.Context, network, address string) (net.Conn, error) {
+	if d.lifetime.Err() != nil {
+		return nil, net.ErrClosed
+	}
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	defer context.AfterFunc(d.lifetime, cancel)()
 	socket, err := d.dialer.DialContext(ctx, network, address)
 	d.mu.Lock()
 	defer d.mu.Unlock()
@@ -47,7 +58,7 @@ func (d *Dialer) DialBare(ctx context.Context, network, address string) (net.Con
 	if err != nil {
 		return nil, err
 	}
-	if d.closed {
+	if d.lifetime.Err() != nil {
 		_ = socket.Close()
 		return nil, net.ErrClosed
 	}
@@ -65,14 +76,15 @@ func (d *Dialer) Err() error {
 // Exhausted reports whether more than ReadLimit was received.
 func (d *Dialer) Exhausted() bool { return d.received.Load() > ReadLimit }
 
-// Close closes every socket, and refuses further dials.
+// Close closes every socket, ends the dials under way and refuses further ones.
 func (d *Dialer) Close() {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	for _, socket := range d.sockets {
 		_ = socket.Close()
 	}
-	d.sockets, d.closed = nil, true
+	d.sockets = nil
+	d.end()
 }
 
 type meteredConn struct {
