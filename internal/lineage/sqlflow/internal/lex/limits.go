@@ -1,0 +1,91 @@
+package lex
+
+import (
+	"errors"
+	"fmt"
+)
+
+// The limits on one statement. They keep the parsers' recursion far from the end of the stack.
+const (
+	MaxTokens = 100_000
+	maxDepth  = 200
+	maxChain  = 5_000
+	// A join nests the model too, and so counts as several operators.
+	joinLinks = 5
+)
+
+// Budget is how many tokens the parsers may still read for one script, counting those that they read
+// again when they backtrack.
+type Budget int
+
+// NewBudget allows for a script of a size in bytes.
+func NewBudget(size int) Budget { return Budget(500_000 + 2*size) }
+
+var (
+	errUnclosed  = errors.New("a quote, comment or block is never closed")
+	errTooLong   = fmt.Errorf("it has more than %d tokens", MaxTokens)
+	errTooDeep   = fmt.Errorf("it nests more than %d deep", maxDepth)
+	errChain     = fmt.Errorf("it chains more than %d operators", maxChain)
+	errTooCostly = errors.New("its nested parentheses would take too long to parse")
+
+	// ErrSyntax stands for every error of a parser, since their messages quote the input.
+	ErrSyntax = errors.New("its syntax is not understood")
+
+	operators = NewSet(`and or xor not is in like ilike between div mod collate at binary interval
+		union except intersect minus begin if while else explain desc describe prepare prior`)
+)
+
+// level is an open parenthesis, bracket or CASE.
+type level struct {
+	// chain counts the operators so far in this level and those around it.
+	chain int
+	// passes is how often a parser may read each token here.
+	passes int
+	isCase bool
+}
+
+// Admit says why a statement must not be given to a parser, or else charges its cost. rereads is
+// how often the parser may read what the parenthesis at an index encloses.
+func (b *Budget) Admit(tokens Tokens, rereads func(tokens Tokens, open int) int) error {
+	if len(tokens) > MaxTokens {
+		return errTooLong
+	}
+	levels, cost := append(make([]level, 0, 8), level{passes: 1}), 0
+	for i, token := range tokens {
+		top := &levels[len(levels)-1]
+		switch cost += top.passes; {
+		case token.Kind == Unclosed:
+			return errUnclosed
+		case cost > int(*b):
+			return errTooCostly
+		case len(levels) > maxDepth:
+			return errTooDeep
+		case top.chain > maxChain:
+			return errChain
+		case token.Is("(", "[", "{"):
+			levels = append(levels, level{chain: top.chain, passes: top.passes * rereads(tokens, i)})
+		case token.Is("case") && !tokens.At(i-1).Is("end", ".", "as"):
+			levels = append(levels, level{chain: top.chain, passes: top.passes, isCase: true})
+		case token.Is("end") && top.isCase && !tokens.At(i-1).Is("."), token.Is(")", "]", "}") && len(levels) > 1:
+			levels = levels[:len(levels)-1]
+		case token.Is("join", "apply"):
+			top.chain += joinLinks
+		case token.Kind == Symbol && !token.Is(",", "."), operators.Has(token):
+			top.chain++
+		}
+	}
+	*b -= Budget(cost)
+	return nil
+}
+
+// SubqueryRereads is the cost of a parser that tries each parenthesis of "((SELECT" as a query first,
+// and as an expression or join second.
+func SubqueryRereads(tokens Tokens, open int) int {
+	run := 1
+	if tokens.At(open+1).Is("select", "with", "values", "table") {
+		for tokens.At(open - run).Is("(") {
+			run++
+		}
+	}
+	return run
+}

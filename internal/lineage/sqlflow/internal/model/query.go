@@ -1,0 +1,204 @@
+// Package model is the small form that every dialect is lowered to. It holds names and structure,
+// and no literal, comment or SQL text. Names are spelled as the engine would look them up.
+package model
+
+// Name is a dotted name, outermost part first.
+type Name []string
+
+// Last is the name without its qualifiers.
+func (n Name) Last() string {
+	if len(n) == 0 {
+		return ""
+	}
+	return n[len(n)-1]
+}
+
+// Qualifier is the name without its last part.
+func (n Name) Qualifier() Name { return n[:max(len(n)-1, 0)] }
+
+// NewName leaves out the leading parts that are empty.
+func NewName(parts ...string) Name {
+	for len(parts) > 0 && parts[0] == "" {
+		parts = parts[1:]
+	}
+	return parts
+}
+
+// Query is a SELECT, a set operation, or a statement that writes rows.
+type Query struct {
+	With      []CTE `json:"with,omitempty"`
+	Recursive bool  `json:"rec,omitempty"`
+	// Branches are the operands of a set operation, which has no From or Items.
+	Branches []*Query `json:"set,omitempty"`
+	// Subtracted marks a branch after EXCEPT, which gives no value to the result.
+	Subtracted bool     `json:"minus,omitempty"`
+	From       []Source `json:"from,omitempty"`
+	Windows    []Item   `json:"win,omitempty"`
+	// Items are the select list, or what a write returns.
+	Items []Item `json:"sel,omitempty"`
+	// Shape is all that filters, groups, orders or limits the rows.
+	Shape  Expr    `json:"by,omitempty"`
+	Writes []Write `json:"put,omitempty"`
+}
+
+// CTE is a named query.
+type CTE struct {
+	Name    string   `json:"n"`
+	Columns []string `json:"cols,omitempty"`
+	Query   *Query   `json:"q"`
+	// Added are the columns that SEARCH and CYCLE append.
+	Added []string `json:"add,omitempty"`
+}
+
+// Source is one entry of a FROM list, joined to those before it. One of Table, Query, Calls and
+// Group is set.
+type Source struct {
+	Table   Name     `json:"t,omitempty"`
+	Query   *Query   `json:"q,omitempty"`
+	Calls   []Call   `json:"f,omitempty"`
+	Group   []Source `json:"g,omitempty"`
+	Alias   string   `json:"as,omitempty"`
+	Columns []string `json:"cols,omitempty"`
+	Lateral bool     `json:"lat,omitempty"`
+	// Target marks the table that is written. It counts as read only if its columns are.
+	Target bool `json:"put,omitempty"`
+
+	On         Expr     `json:"on,omitempty"`
+	Using      []string `json:"using,omitempty"`
+	UsingAlias string   `json:"usingAs,omitempty"`
+	Natural    bool     `json:"nat,omitempty"`
+	// Outer is the side whose rows all survive, and so gives a USING column its value.
+	Outer Side `json:"side,omitempty"`
+}
+
+// Side is one side of a join.
+type Side uint8
+
+// The sides. Inner and full joins have Both.
+const (
+	Both Side = iota
+	Left
+	Right
+)
+
+// Join appends right to the chain that left is or starts.
+func Join(left, right Source) Source {
+	if left.Group == nil || left.Alias != "" {
+		left = Source{Group: []Source{left}}
+	}
+	left.Group = append(left.Group, right)
+	return left
+}
+
+// Call is a function in FROM. Each of its columns derives from all of its arguments.
+type Call struct {
+	Args Expr `json:"x,omitempty"`
+	// Columns is empty where they are not known.
+	Columns []string `json:"cols,omitempty"`
+	// Opaque names a function that may read tables of its own.
+	Opaque string `json:"n,omitempty"`
+}
+
+// Item is one entry of a select list.
+type Item struct {
+	Name string `json:"n,omitempty"`
+	Expr Expr   `json:"x,omitempty"`
+	// Star expands to the columns of Of, or of all of FROM.
+	Star   bool     `json:"star,omitempty"`
+	Of     Name     `json:"of,omitempty"`
+	Except []string `json:"but,omitempty"`
+	// Many stands for an unknown number of columns, each computed from Expr.
+	Many bool `json:"many,omitempty"`
+}
+
+// AddRow folds one row of VALUES into the select list, by position.
+func (q *Query) AddRow(row []Expr) {
+	for i, value := range row {
+		if i == len(q.Items) {
+			q.Items = append(q.Items, Item{})
+		}
+		q.Items[i].Expr = append(q.Items[i].Expr, value...)
+	}
+}
+
+// Combine makes a set operation, flat however long the chain.
+func Combine(left, right *Query, subtract bool) *Query {
+	if left.Branches == nil || left.With != nil || left.Shape != nil {
+		left = &Query{Branches: []*Query{left}}
+	}
+	right.Subtracted = subtract
+	left.Branches = append(left.Branches, right)
+	return left
+}
+
+// Expr is an expression, reduced to what it reads.
+type Expr []Term
+
+// Term is one thing that an expression reads: a Column, a whole Row, a Query, a named Window, or the
+// select list's entry at Position, counted from 1.
+type Term struct {
+	Column   Name   `json:"c,omitempty"`
+	Row      Name   `json:"row,omitempty"`
+	Query    *Query `json:"q,omitempty"`
+	Window   string `json:"w,omitempty"`
+	Position int    `json:"at,omitempty"`
+	Indirect bool   `json:"i,omitempty"`
+	Lookup   Lookup `json:"l,omitempty"`
+}
+
+// Lookup says whether a bare name may be an alias from the select list.
+type Lookup uint8
+
+// The lookups.
+const (
+	InputOnly Lookup = iota
+	InputFirst
+	AliasFirst
+)
+
+// Indirect marks every term as steering the value without being part of it.
+func (e Expr) Indirect() Expr {
+	for i := range e {
+		e[i].Indirect = true
+	}
+	return e
+}
+
+// Seeing lets the bare names be aliases from the select list.
+func (e Expr) Seeing(lookup Lookup) Expr {
+	for i := range e {
+		if len(e[i].Column) == 1 {
+			e[i].Lookup = lookup
+		}
+	}
+	return e
+}
+
+// Action is what a Write does.
+type Action uint8
+
+// The actions.
+const (
+	Insert Action = iota
+	Update
+	Delete
+)
+
+// Write changes one of the query's sources.
+type Write struct {
+	Action Action `json:"do,omitempty"`
+	// Target is the source's name or alias. Empty means the first, or in a MySQL UPDATE the one that
+	// has the column.
+	Target  Name     `json:"t,omitempty"`
+	Columns []string `json:"cols,omitempty"`
+	// Rows gives the values, by position, and sees the query's sources.
+	Rows *Query `json:"q,omitempty"`
+	// Proposed is the name by which later writes see the rows of this insert.
+	Proposed        string   `json:"as,omitempty"`
+	ProposedColumns []string `json:"asCols,omitempty"`
+}
+
+// Assign is the Write of one SET entry.
+func Assign(column Name, value Expr) Write {
+	return Write{Action: Update, Target: column.Qualifier(), Columns: []string{column.Last()}, Rows: &Query{Items: []Item{{Expr: value}}}}
+}

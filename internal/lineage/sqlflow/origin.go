@@ -1,0 +1,169 @@
+package sqlflow
+
+import (
+	"slices"
+	"strings"
+)
+
+// origin is a field of a real table and the way that it is used: an index into resolver.fields, above
+// four flags. Lists of origins are shared, and never changed in place.
+type origin uint32
+
+const (
+	indirect origin = 1 << iota
+	// starred has not been named on its way here, so only * can have brought it.
+	starred
+	// inRow is part of a whole-row value.
+	inRow
+	guessed
+
+	flagBits = iota
+	allFlags = 1<<flagBits - 1
+)
+
+func (o origin) has(flags origin) bool { return o&flags != 0 }
+
+// field has no name where it stands for all the columns of its table that are not known.
+type field struct {
+	table *table
+	name  string
+}
+
+// column is one column of a relation, or, if open, any number whose names are not known.
+type column struct {
+	name    string
+	origins []origin
+	open    bool
+}
+
+// relation is a table, or the result of a query or join.
+type relation struct {
+	columns []column
+	// shape decides which rows there are.
+	shape []origin
+	// whole are the known tables all of whose columns are here. A name that fits no column is theirs.
+	whole []*table
+}
+
+// maxWork bounds the time and memory of resolving. A unit is about one name compared or origin copied.
+const (
+	maxWork    = 20_000_000
+	columnWork = 16
+	flowWork   = 100
+)
+
+// spend reports whether the work is within the limit. Past it, only tables are followed.
+func (r *resolver) spend(work int) bool {
+	r.work += work
+	return r.work <= maxWork
+}
+
+func (r *resolver) fieldOf(o origin) field { return r.fields[o>>flagBits] }
+
+func (r *resolver) originOf(t *table, name string) origin {
+	r.spend(columnWork)
+	key := field{t, r.fold(name)}
+	o, ok := r.origins[key]
+	if !ok {
+		o = origin(len(r.fields)) << flagBits
+		r.fields, r.origins[key] = append(r.fields, field{t, name}), o
+	}
+	return o
+}
+
+func (r *resolver) union(lists ...[]origin) []origin {
+	var only []origin
+	total := 0
+	for _, list := range lists {
+		if total += len(list); len(list) > 0 {
+			only = list
+		}
+	}
+	if total == len(only) {
+		return only
+	}
+	if !r.spend(4 * total) {
+		return nil
+	}
+	all := slices.Concat(lists...)
+	slices.Sort(all)
+	return slices.Compact(all)
+}
+
+// flagged is a copy of the origins with some flags set and others cleared.
+func (r *resolver) flagged(origins []origin, set, unset origin) []origin {
+	if !r.spend(2 * len(origins)) {
+		return nil
+	}
+	if !slices.ContainsFunc(origins, func(o origin) bool { return o&^unset|set != o }) {
+		return origins
+	}
+	changed := make([]origin, len(origins))
+	for i, o := range origins {
+		changed[i] = o&^unset | set
+	}
+	return changed
+}
+
+// fold is the form in which two names are compared.
+func (r *resolver) fold(name string) string {
+	if r.exact {
+		return name
+	}
+	return strings.ToLower(name)
+}
+
+func (r *resolver) same(a, b string) bool { return a == b || !r.exact && strings.EqualFold(a, b) }
+
+func isOpen(c column) bool { return c.open }
+
+// fit spreads columns over a number of positions. Those that open columns leave undecided get every
+// origin that could be theirs.
+func (r *resolver) fit(columns []column, width int) [][]origin {
+	if !r.spend(width + len(columns)) {
+		return make([][]origin, width)
+	}
+	fitted := make([][]origin, width)
+	first, last := 0, width
+	for ; first < width && len(columns) > 0 && !columns[0].open; first++ {
+		fitted[first], columns = columns[0].origins, columns[1:]
+	}
+	for ; last > first && len(columns) > 0 && !columns[len(columns)-1].open; last-- {
+		fitted[last-1], columns = columns[len(columns)-1].origins, columns[:len(columns)-1]
+	}
+	undecided := r.allOrigins(columns)
+	if len(columns) > 1 {
+		undecided = r.flagged(undecided, guessed, 0)
+	}
+	for i := first; i < last; i++ {
+		fitted[i] = undecided
+	}
+	return fitted
+}
+
+func (r *resolver) allOrigins(columns []column) []origin {
+	if !r.spend(columnWork * len(columns)) {
+		return nil
+	}
+	lists := make([][]origin, len(columns))
+	for i, c := range columns {
+		lists[i] = c.origins
+	}
+	return r.union(lists...)
+}
+
+// renamed gives a relation's first columns other names.
+func (r *resolver) renamed(rel *relation, names []string) *relation {
+	if len(names) == 0 || !r.spend(columnWork*(len(names)+len(rel.columns))) {
+		return rel
+	}
+	columns := make([]column, len(names))
+	open := slices.IndexFunc(rel.columns, isOpen)
+	for i, origins := range r.fit(rel.columns, len(names)) {
+		columns[i] = column{name: names[i], origins: origins}
+	}
+	if open < 0 || open >= len(names) {
+		columns = append(columns, rel.columns[min(len(names), len(rel.columns)):]...)
+	}
+	return &relation{columns: columns, shape: rel.shape}
+}
