@@ -59,6 +59,17 @@ func (r row) flag(i int) bool   { return r[i][0] != 0 }
 func (r row) int16(i int) int32 { return int32(int16(binary.BigEndian.Uint16(r[i]))) }
 func (r row) int32(i int) int32 { return int32(binary.BigEndian.Uint32(r[i])) }
 func (r row) oid(i int) int64   { return int64(binary.BigEndian.Uint32(r[i])) }
+func (r row) bits(i int) uint64 { return binary.BigEndian.Uint64(r[i]) }
+
+// int16s decodes an array of one dimension: a header, then each element's length and value.
+func (r row) int16s(i int) []int32 {
+	const header, element = 20, 6
+	var list []int32
+	for at := header + element; at <= len(r[i]); at += element {
+		list = append(list, int32(binary.BigEndian.Uint16(r[i][at-2:])))
+	}
+	return list
+}
 
 // text mends the bytes of a SQL_ASCII database, which can be anything.
 func (r row) text(i int) string { return strings.ToValidUTF8(string(r[i]), "\uFFFD") }

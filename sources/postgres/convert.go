@@ -47,7 +47,8 @@ type catalog struct {
 	// widths sizes each table's fields at once.
 	widths map[int64]int32
 	// current is the table of the latest column, since columns arrive table by table.
-	current *sources.Table
+	current        *sources.Table
+	foreignKeyOIDs []int64
 
 	// Formatting a type is the server's dearest work for a column, so each distinct one is named
 	// once, afterwards. columnTypes has the place in these lists of every column's, in order of arrival.
@@ -96,21 +97,20 @@ func (c *catalog) oids() []int64 {
 }
 
 func (c *catalog) addColumn(r row) {
-	if oid := r.oid(0); c.current == nil || c.current.NativeID != oid {
+	column, typ := r.bits(0), r.bits(1)
+	if oid := int64(column >> 32); c.current == nil || c.current.NativeID != oid {
 		// The width is the server's word, so it is trusted only so far.
 		const widest = 64
 		c.current = c.At(oid)
 		c.current.Fields = make([]sources.Field, 0, min(c.widths[oid], widest))
 		c.arrivals = append(c.arrivals, c.current)
 	}
-	c.current.Fields = append(c.current.Fields, sources.Field{NativeID: r.int16(1), Name: c.names.Of(r[2]), Nullable: !r.flag(5)})
+	c.current.Fields = append(c.current.Fields, sources.Field{NativeID: int32(column) >> 1, Name: c.names.Of(r[2]), Nullable: column&1 == 0})
 
-	oid, modifier := r.oid(3), r.int32(4)
-	key := uint64(oid)<<32 | uint64(uint32(modifier))
-	place, known := c.typePlaces[key]
+	place, known := c.typePlaces[typ]
 	if !known {
 		place = int32(len(c.typeOIDs))
-		c.typePlaces[key], c.typeOIDs, c.typeModifiers = place, append(c.typeOIDs, oid), append(c.typeModifiers, modifier)
+		c.typePlaces[typ], c.typeOIDs, c.typeModifiers = place, append(c.typeOIDs, int64(typ>>32)), append(c.typeModifiers, int32(typ))
 	}
 	c.columnTypes = append(c.columnTypes, place)
 }
@@ -124,10 +124,16 @@ func field(table *sources.Table, number int32) *sources.Field {
 	return &table.Fields[place]
 }
 
-func (c *catalog) addPrimaryKey(r row) {
+func (c *catalog) addKey(r row) {
 	table := c.At(r.oid(0))
-	if column := field(table, r.int16(1)); column != nil {
-		table.PrimaryKey = append(table.PrimaryKey, column.Name)
+	if table == nil {
+		return
+	}
+	if r.null(2) {
+		c.foreignKeyOIDs = append(c.foreignKeyOIDs, r.oid(1))
+	}
+	for _, number := range r.int16s(2) {
+		table.PrimaryKey = append(table.PrimaryKey, field(table, number).Name)
 	}
 }
 
@@ -137,6 +143,9 @@ func (c *catalog) addForeignKey(r row) {
 
 func (c *catalog) addComment(r row) {
 	table := c.At(r.oid(0))
+	if table == nil {
+		return
+	}
 	if number := r.int32(1); number == 0 {
 		table.Comment = r.text(2)
 	} else if column := field(table, number); column != nil {

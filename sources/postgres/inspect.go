@@ -12,7 +12,7 @@ var (
 	namedRelationsSQL = load("visible", "relations", "relations_named")
 	familiesSQL       = load("visible", "relations", "relations_families")
 	columnsSQL        = load("columns")
-	primaryKeysSQL    = load("primary_keys")
+	keysSQL           = load("keys")
 	foreignKeysSQL    = load("visible", "foreign_keys")
 	commentsSQL       = load("comments")
 	typesSQL          = load("types")
@@ -25,8 +25,8 @@ func (c *conn) List(ctx context.Context) (sources.NameRules, []sources.TableID, 
 	return c.rules, flat.IDs(newCatalog(found).List()), err
 }
 
-// Read takes three round trips in one snapshot: the tables, their parts, the types' names. It takes
-// no lock on any table.
+// Read takes three round trips in one snapshot: the tables, their parts, and the names of the types
+// and tables that those refer to. It takes no lock on any table.
 func (c *conn) Read(ctx context.Context, selection sources.Selection) (*sources.Structure, error) {
 	structure := &sources.Structure{Rules: c.rules}
 	var epoch []statement
@@ -39,21 +39,33 @@ func (c *conn) Read(ctx context.Context, selection sources.Selection) (*sources.
 	}
 
 	catalog := newCatalog(found)
-	tables := []any{catalog.oids()}
-	err = c.send(ctx, append(epoch,
-		statement{sql: columnsSQL, args: tables, each: catalog.addColumn},
-		statement{sql: primaryKeysSQL, args: tables, each: catalog.addPrimaryKey},
-		statement{sql: foreignKeysSQL, args: tables, each: catalog.addForeignKey},
-		statement{sql: commentsSQL, args: tables, each: catalog.addComment},
-	)...)
-	if err != nil {
+	if err := c.send(ctx, append(epoch, partsStatements(catalog, selection.All())...)...); err != nil {
 		return nil, err
 	}
-	if err := c.send(ctx, statement{sql: typesSQL, args: []any{catalog.typeOIDs, catalog.typeModifiers}, each: catalog.addTypeName}, end); err != nil {
+	names := []statement{{sql: typesSQL, args: []any{catalog.typeOIDs, catalog.typeModifiers}, each: catalog.addTypeName}}
+	if len(catalog.foreignKeyOIDs) > 0 {
+		names = append(names, statement{sql: foreignKeysSQL, args: []any{catalog.foreignKeyOIDs}, each: catalog.addForeignKey})
+	}
+	if err := c.send(ctx, append(names, end)...); err != nil {
 		return nil, err
 	}
 	structure.Tables = catalog.finish()
 	return structure, nil
+}
+
+func partsStatements(catalog *catalog, whole bool) []statement {
+	// From about this many tables, a scan of all keys and comments beats a look-up for each.
+	const many = 1000
+	oids := catalog.oids()
+	filter := []any{oids}
+	if whole && len(oids) >= many {
+		filter[0] = nil
+	}
+	return []statement{
+		{sql: columnsSQL, args: []any{oids}, each: catalog.addColumn},
+		{sql: keysSQL, args: filter, each: catalog.addKey},
+		{sql: commentsSQL, args: filter, each: catalog.addComment},
+	}
 }
 
 // epochStatement asks whether the epoch may be read, and if so appends to later the statement that

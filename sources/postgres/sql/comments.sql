@@ -1,4 +1,4 @@
--- A comment can be a gigabyte long, and one must not fail the read.
+-- A comment can be a gigabyte long, and one must not fail the read. Null stands for every table.
 select objoid, objsubid, left(description, 65536)
 from pg_description
-where objoid in (select unnest($1::oid[])) and classoid = 'pg_class'::regclass
+where ($1::oid[] is null or objoid = any ((select $1::oid[])::oid[])) and classoid = 'pg_class'::regclass

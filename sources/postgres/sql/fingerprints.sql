@@ -4,44 +4,42 @@
 facts (nspoid, fact) as (
   select nspoid, concat('relations ', writer, ' ', count(*), ' ', sum(hashoid(oid))) from seen group by nspoid, writer
   union all
-  -- Rows written along with their table's own are covered by it.
-  select nspoid, concat('columns ', a.xmin, ' ', count(*))
-  from pg_attribute a join seen on seen.oid = a.attrelid
-  where a.attnum > 0 and not a.xmin = writer
-  group by nspoid, a.xmin
+  -- The large catalogs are joined to pg_class itself, whose size the planner knows and which workers
+  -- can share. Rows written along with their table's own are covered by it.
+  select relnamespace, concat('columns ', a.xmin, ' ', count(*))
+  from pg_attribute a join pg_class c on c.oid = a.attrelid
+  where c.relkind in ('r', 'p', 'v', 'm', 'f') and not a.xmin = c.xmin
+  group by relnamespace, a.xmin
   union all
-  select nspoid, concat('comments ', d.xmin, ' ', count(*))
-  from pg_description d join seen on seen.oid = d.objoid
-  where d.classoid = 'pg_class'::regclass
-  group by nspoid, d.xmin
+  select relnamespace, concat('comments ', d.xmin, ' ', count(*))
+  from pg_description d join pg_class c on c.oid = d.objoid
+  where d.classoid = 'pg_class'::regclass and c.relkind in ('r', 'p', 'v', 'm', 'f')
+  group by relnamespace, d.xmin
   union all
-  select nspoid, concat('keys ', k.xmin, ' ', count(*))
-  from pg_constraint k join seen on seen.oid = k.conrelid
-  where k.contype in ('p', 'f')
-  group by nspoid, k.xmin
+  select connamespace, concat('keys ', xmin, ' ', count(*)) from pg_constraint where contype in ('p', 'f') group by connamespace, xmin
   union all
-  select seen.nspoid, row('target', k.oid, target.nspname, target.relname,
+  select connamespace, row('target', k.oid, target.nspname, target.relname,
     array(select attname from pg_attribute where attrelid = k.confrelid and attnum = any (k.confkey) order by attnum))::text
-  from pg_constraint k join seen on seen.oid = k.conrelid join seen target on target.oid = k.confrelid
+  from pg_constraint k join seen target on target.oid = k.confrelid
   where k.contype = 'f'
   union all
   -- Built-in types have no entry in pg_depend, and cannot be renamed.
-  select nspoid, concat('type ', refobjid, ' ', format_type(refobjid, null))
-  from pg_depend join seen on seen.oid = objid
+  select relnamespace, concat('type ', refobjid, ' ', format_type(refobjid, null))
+  from pg_depend join pg_class c on c.oid = objid
   where classid = 'pg_class'::regclass and refclassid = 'pg_type'::regclass and objsubid > 0
-  group by nspoid, refobjid
+  group by relnamespace, refobjid
   union all
   select unnest(array[root.nspoid, part.nspoid]), row('partition', root.oid, part.nspname, part.relname)::text
   from seen part join seen root on root.oid = part.root
-  where part.root <> part.oid
+  where part.root <> part.oid and root.relkind = 'p'
   union all
   select nspoid, concat('views ', r.xmin, ' ', count(*), ' ', (select sum(hashtextextended(concat(oid, enumlabel), 0)) from pg_enum))
-  from pg_rewrite r join seen on seen.oid = r.ev_class
+  from pg_rewrite r join seen on seen.oid = r.ev_class and relkind in ('v', 'm')
   group by nspoid, r.xmin
   union all
   select nspoid, row('used', refobjid, refobjsubid, (pg_identify_object(refclassid, refobjid, refobjsubid)).identity,
     (select relnatts from pg_class where oid = refobjid), exists (select from owned where oid = refobjid))::text
-  from pg_rewrite r join seen on seen.oid = r.ev_class
+  from pg_rewrite r join seen on seen.oid = r.ev_class and relkind in ('v', 'm')
   join pg_depend on classid = 'pg_rewrite'::regclass and objid = r.oid
   group by nspoid, refclassid, refobjid, refobjsubid
 )

@@ -4,6 +4,6 @@ select k.conrelid, k.conname, pair.field, target.nspname, target.relname,
 from pg_constraint k
 join visible target on target.oid = k.confrelid
 cross join unnest(k.conkey, k.confkey) with ordinality pair (field, target_field, place)
-where k.conrelid in (select unnest($1::oid[])) and k.contype = 'f'
+where k.oid = any ((select $1::oid[])::oid[])
   and (k.conparentid = 0 or k.conrelid <> (select conrelid from pg_constraint where oid = k.conparentid))
 order by k.conrelid, k.conname, pair.place

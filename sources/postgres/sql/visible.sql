@@ -8,7 +8,7 @@ with owned as not materialized (
   join pg_namespace n on n.oid = c.relnamespace
   where c.relkind in ('r', 'p', 'v', 'm', 'f')
     and not starts_with(n.nspname, 'pg_') and n.nspname <> 'information_schema'
-    and not exists (select from pg_depend d where d.classid = 'pg_class'::regclass and d.objid = c.oid and d.deptype = 'e')
+    and c.oid not in (select objid from pg_depend where refclassid = 'pg_extension'::regclass and classid = 'pg_class'::regclass and deptype = 'e')
 ), visible as not materialized (
   select * from owned where has_schema_privilege(nspoid, 'usage')
 )
