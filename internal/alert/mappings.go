@@ -1,0 +1,56 @@
+package alert
+
+import (
+	"context"
+	"crypto/sha256"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/maypok86/otter/v2"
+
+	"github.com/schemagate/schemagate/internal/catalog"
+	"github.com/schemagate/schemagate/sources"
+)
+
+// verdict is what is wrong with each broken mapping of one shape of a tenant, by the mapping's name.
+type verdict struct {
+	shape    [sha256.Size]byte
+	problems map[string]string
+}
+
+// brokenMappings validates saved mappings against recorded versions, again whenever either changes.
+func brokenMappings(service *catalog.Service) Detector {
+	verdicts := otter.Must(&otter.Options[string, verdict]{MaximumSize: 10_000})
+	return func(ctx context.Context, view *catalog.View, _ time.Time) ([]Alert, error) {
+		if len(view.Mappings) == 0 {
+			return nil, nil
+		}
+		known, ok := verdicts.GetIfPresent(view.Tenant.ID)
+		if !ok || known.shape != view.Shape {
+			known = verdict{view.Shape, map[string]string{}}
+			for _, mapping := range view.Mappings {
+				issues, err := service.Validate(ctx, view.Tenant, mapping.Fields, catalog.Stored)
+				if err != nil {
+					return nil, fmt.Errorf("validating mapping %s: %w", mapping.Name, err)
+				}
+				if issues = slices.DeleteFunc(issues, func(issue sources.Issue) bool { return !issue.Certain }); len(issues) > 0 {
+					known.problems[mapping.Name] = describeIssues(issues)
+				}
+			}
+			verdicts.Set(view.Tenant.ID, known)
+		}
+		var alerts []Alert
+		for name, problem := range known.problems {
+			alerts = append(alerts, Alert{Kind: MappingBroken, Subject: name, Message: problem, Owner: view.Owner(view.Mapping(name), nil)})
+		}
+		return alerts, nil
+	}
+}
+
+func describeIssues(issues []sources.Issue) string {
+	if len(issues) == 1 {
+		return issues[0].Message
+	}
+	return fmt.Sprintf("%s (and %d more)", issues[0].Message, len(issues)-1)
+}
