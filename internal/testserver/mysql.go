@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -83,7 +84,8 @@ func serveMySQL(t testing.TB, server *MySQLServer, dir, program string, options 
 	server.Port, server.Certificates = FreePort(t), NewCertificates(t, dir)
 	setup := filepath.Join(dir, "setup.sql")
 	Must(t, os.WriteFile(setup, fmt.Appendf(nil, "create user %s identified by '%s';\ngrant all on *.* to %[1]s with grant option;\n", mysqlUser, mysqlPassword), 0o644))
-	options = append(options, "--bind-address=127.0.0.1", fmt.Sprint("--port=", server.Port), "--socket="+filepath.Join(dir, "socket"), "--skip-name-resolve",
+	// The caller's options come last, and so win.
+	options = slices.Insert(options, 1, "--bind-address=127.0.0.1", fmt.Sprint("--port=", server.Port), "--socket="+filepath.Join(dir, "socket"), "--skip-name-resolve",
 		"--init-file="+setup, "--ssl-cert="+server.Certificates.CertFile, "--ssl-key="+server.Certificates.KeyFile)
 	probe := server.Database("mysql").Connect(t)
 	defer probe.Close()

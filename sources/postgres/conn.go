@@ -7,29 +7,18 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgtype"
 
 	"github.com/schemagate/schemagate/sources"
+	"github.com/schemagate/schemagate/sources/internal/flat"
 )
 
 //go:embed sql
 var sqlFiles embed.FS
 
-// load joins the named SQL files.
-func load(names ...string) string {
-	var query strings.Builder
-	for _, name := range names {
-		text, err := sqlFiles.ReadFile("sql/" + name + ".sql")
-		if err != nil {
-			panic(err)
-		}
-		query.Write(text)
-	}
-	return query.String()
-}
+func load(names ...string) string { return flat.LoadSQL(sqlFiles, names...) }
 
 var (
 	limitsSQL   = load("limits")
@@ -82,13 +71,9 @@ var end = statement{sql: "rollback"}
 
 // beginLimited opens a read-only snapshot that the server itself ends when ctx does.
 func beginLimited(ctx context.Context) []statement {
-	limit := sources.DefaultTimeout
-	if deadline, ok := ctx.Deadline(); ok {
-		limit = max(time.Until(deadline), time.Millisecond)
-	}
 	return []statement{
 		{sql: "begin isolation level repeatable read read only"},
-		{sql: limitsSQL, args: []any{strconv.FormatInt(limit.Milliseconds(), 10)}},
+		{sql: limitsSQL, args: []any{strconv.FormatInt(flat.TimeLeft(ctx).Milliseconds(), 10)}},
 	}
 }
 

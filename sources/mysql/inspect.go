@@ -1,0 +1,112 @@
+package mysql
+
+import (
+	"context"
+	"database/sql"
+	"slices"
+	"strings"
+
+	"github.com/schemagate/schemagate/sources"
+	"github.com/schemagate/schemagate/sources/internal/flat"
+)
+
+var (
+	tablesSQL     = load("tables")
+	columnsSQL    = load("columns")
+	partitionsSQL = load("partitions")
+)
+
+// scope is the tables that a query is about. Nil is all of the database's.
+type scope []string
+
+// each runs a query in which {scope} stands for the condition on table_schema and table_name.
+func (c *conn) each(ctx context.Context, query string, tables scope, into []any, row func()) error {
+	condition, args := "table_schema = ?", []any{c.rules.Database}
+	if tables != nil {
+		// MariaDB takes ('a', 'A') for one name, and would open only that file. The blank prevents it.
+		condition += " and table_name in (''" + strings.Repeat(", ?", len(tables)) + ")"
+		for _, name := range tables {
+			args = append(args, name)
+		}
+	}
+	return c.Each(ctx, strings.ReplaceAll(query, "{scope}", condition), slices.Repeat(args, strings.Count(query, "{scope}")), into, row)
+}
+
+func (c *conn) scopeOf(selection sources.Selection) scope {
+	if selection.All() {
+		return nil
+	}
+	tables := scope{}
+	for _, id := range selection.Candidates(c.rules) {
+		// No name holds a character beyond U+FFFF, and comparing with one can be an error.
+		if id.Namespace == "" && !strings.ContainsFunc(id.Name, func(r rune) bool { return r > 0xFFFF }) {
+			tables = append(tables, id.Name)
+		}
+	}
+	return tables
+}
+
+func (c *conn) List(ctx context.Context) (sources.NameRules, []sources.TableID, error) {
+	catalog, err := c.readTables(ctx, nil)
+	return c.rules, flat.IDs(catalog.List()), err
+}
+
+// Read takes four queries at most. They are joined here, by exact name, since information_schema
+// may compare contract and CONTRACT as equal.
+func (c *conn) Read(ctx context.Context, selection sources.Selection) (*sources.Structure, error) {
+	tables := c.scopeOf(selection)
+	catalog, err := c.readTables(ctx, tables)
+	if err != nil {
+		return nil, err
+	}
+	for _, read := range []func(context.Context, scope, *assembly) error{c.readColumns, c.readKeys, c.readPartitions} {
+		if err := read(ctx, tables, catalog); err != nil {
+			return nil, err
+		}
+	}
+	return &sources.Structure{Rules: c.rules, Tables: catalog.finish()}, nil
+}
+
+func (c *conn) readTables(ctx context.Context, tables scope) (*assembly, error) {
+	catalog := &assembly{versioned: map[string]bool{}}
+	var r tableRow
+	return catalog, c.each(ctx, tablesSQL, tables, []any{&r.name, &r.kind, &r.comment, &r.options}, func() { catalog.addTable(r) })
+}
+
+func (c *conn) readColumns(ctx context.Context, tables scope, catalog *assembly) error {
+	var table, name, typ, nullable, comment sql.RawBytes
+	var position int64
+	texts := flat.Interner{}
+	return c.each(ctx, columnsSQL, tables, []any{&table, &position, &name, &typ, &nullable, &comment}, func() {
+		field := sources.Field{Name: texts.Of(name), Type: texts.Of(typ), Nullable: string(nullable) == "YES", Comment: texts.Of(comment)}
+		catalog.addColumn(texts.Of(table), position, field)
+	})
+}
+
+func (c *conn) readKeys(ctx context.Context, tables scope, catalog *assembly) error {
+	var table, key, field string
+	var database, target, targetField sql.NullString
+	return c.each(ctx, c.keysSQL, tables, []any{&table, &key, new(int), &field, &database, &target, &targetField}, func() {
+		if target.Valid {
+			catalog.AddForeignKey(table, key, field, c.tableID(database.String, target.String), targetField.String)
+		} else {
+			catalog.AddPrimaryKey(table, field)
+		}
+	})
+}
+
+// tableID gives a namespace only to a table of another database.
+func (c *conn) tableID(database, name string) sources.TableID {
+	if c.rules.Tables.Fold(database) == c.rules.Tables.Fold(c.rules.Database) {
+		database = ""
+	}
+	return sources.TableID{Namespace: database, Name: name}
+}
+
+func (c *conn) readPartitions(ctx context.Context, _ scope, catalog *assembly) error {
+	if len(catalog.partitioned) == 0 {
+		return nil
+	}
+	var table, partition string
+	return c.each(ctx, partitionsSQL, catalog.partitioned, []any{&table, &partition}, func() { catalog.addPartition(table, partition) })
+}

@@ -1,0 +1,1 @@
+select concat(user, '@', host) from mysql.user where is_role = 'N'
