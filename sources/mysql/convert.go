@@ -30,6 +30,8 @@ type assembly struct {
 func (a *assembly) addTable(r tableRow) {
 	table := sources.Table{TableID: sources.TableID{Name: r.name}, Kind: sources.KindTable, Comment: r.comment.String}
 	switch r.kind {
+	case "SEQUENCE", "TEMPORARY", "SYSTEM VIEW":
+		return
 	case "VIEW":
 		// A view has no comment. In its place the server puts VIEW, or an error.
 		if table.Kind, table.Comment = sources.KindView, ""; r.comment.String != "VIEW" {

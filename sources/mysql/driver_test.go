@@ -84,3 +84,9 @@ func TestNoQueryOutlivesItsSession(t *testing.T) {
 		})
 	})
 }
+
+func TestATruncatedGreetingFailsThatSourceOnly(t *testing.T) {
+	config := sourcetest.Answering(t, mysql.Driver{}, "\x03\x00\x00\x00\x0a9\x00")
+	_, err := reader(config).Engine().Test(t.Context(), sources.Source{Config: config})
+	sourcetest.WantFailure(t, err, config, sources.ReasonOther)
+}

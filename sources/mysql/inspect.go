@@ -1,6 +1,7 @@
 package mysql
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"slices"
@@ -70,7 +71,8 @@ func (c *conn) Read(ctx context.Context, selection sources.Selection) (*sources.
 func (c *conn) readTables(ctx context.Context, tables scope) (*assembly, error) {
 	catalog := &assembly{versioned: map[string]bool{}}
 	var r tableRow
-	return catalog, c.each(ctx, tablesSQL, tables, []any{&r.name, &r.kind, &r.comment, &r.options}, func() { catalog.addTable(r) })
+	err := c.each(ctx, tablesSQL, tables, []any{&r.name, &r.kind, &r.comment, &r.options}, func() { catalog.addTable(r) })
+	return catalog, cmp.Or(err, catalog.Err())
 }
 
 func (c *conn) readColumns(ctx context.Context, tables scope, catalog *assembly) error {

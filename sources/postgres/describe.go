@@ -34,10 +34,10 @@ func (c *conn) Accounts(ctx context.Context) ([]sources.Account, error) {
 		}
 		accounts, readable = append(accounts, sources.Account{Name: r.text(0), Admin: r.flag(1)}), append(readable, oids)
 	}}, end)
-	if err := cmp.Or(err, decodeErr); err != nil {
+	catalog := newCatalog(found)
+	if err := cmp.Or(err, decodeErr, catalog.Err()); err != nil {
 		return nil, err
 	}
-	catalog := newCatalog(found)
 	for i := range accounts {
 		for _, oid := range readable[i] {
 			if table := catalog.At(oid); table != nil {

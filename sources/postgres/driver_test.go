@@ -4,8 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
-	"net"
 	"os"
 	"path/filepath"
 	"strings"
@@ -75,17 +73,7 @@ func TestTheGatewaysEnvironmentIsIgnored(t *testing.T) {
 }
 
 func TestAHugeMessageIsRefusedUnread(t *testing.T) {
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	testserver.Must(t, err)
-	defer listener.Close()
-	go func() {
-		if client, err := listener.Accept(); err == nil {
-			defer client.Close()
-			_, _ = client.Write([]byte{'E', 0x01, 0, 0, 0})
-			_, _ = io.Copy(io.Discard, client)
-		}
-	}()
-	config := sources.Config{Dialect: sources.PostgreSQL, Host: "127.0.0.1", Port: listener.Addr().(*net.TCPAddr).Port, Database: "d", User: "u"}
+	config := sourcetest.Answering(t, postgres.Driver{}, "E\x01\x00\x00\x00")
 	if _, err := reader(config).Engine().Test(t.Context(), sources.Source{Config: config}); !strings.Contains(fmt.Sprint(err), "over 8 MiB") {
 		t.Errorf("got %v", err)
 	}

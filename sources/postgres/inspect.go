@@ -1,6 +1,7 @@
 package postgres
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/schemagate/schemagate/sources"
@@ -22,7 +23,8 @@ var (
 func (c *conn) List(ctx context.Context) (sources.NameRules, []sources.TableID, error) {
 	var found relations
 	err := c.begin(ctx, statement{sql: allRelationsSQL, each: found.add}, end)
-	return c.rules, flat.IDs(newCatalog(found).List()), err
+	catalog := newCatalog(found)
+	return c.rules, flat.IDs(catalog.List()), cmp.Or(err, catalog.Err())
 }
 
 // Read takes three round trips in one snapshot: the tables, their parts, and the names of the types
@@ -39,6 +41,9 @@ func (c *conn) Read(ctx context.Context, selection sources.Selection) (*sources.
 	}
 
 	catalog := newCatalog(found)
+	if err := catalog.Err(); err != nil {
+		return nil, err
+	}
 	if err := c.send(ctx, append(epoch, partsStatements(catalog, selection.All())...)...); err != nil {
 		return nil, err
 	}

@@ -25,13 +25,6 @@ func RunNetwork(t *testing.T, driver sources.Driver, ignored ...goleak.Option) {
 	// A driver that retries until its deadline runs into this limit; a prompt one never nears it.
 	const patience, shortLimit = 10 * time.Second, 300 * time.Millisecond
 	hang := func(net.Conn) {}
-	hangUp := func(socket net.Conn) { _ = socket.(*net.TCPConn).CloseWrite() }
-	say := func(text string) func(net.Conn) {
-		return func(socket net.Conn) {
-			_, _ = io.WriteString(socket, text)
-			hangUp(socket)
-		}
-	}
 	notUnderstood := []sources.FailureReason{sources.ReasonOther, sources.ReasonUnreachable}
 	cases := []struct {
 		name    string
@@ -71,6 +64,21 @@ func RunNetwork(t *testing.T, driver sources.Driver, ignored ...goleak.Option) {
 			t.Errorf("got %v, want the caller's own error", err)
 		}
 	})
+}
+
+func hangUp(socket net.Conn) { _ = socket.(*net.TCPConn).CloseWrite() }
+
+func say(text string) func(net.Conn) {
+	return func(socket net.Conn) {
+		_, _ = io.WriteString(socket, text)
+		hangUp(socket)
+	}
+}
+
+// Answering is a loopback server that sends the given bytes and hangs up. Like RunNetwork, it checks
+// for leaks when the test ends.
+func Answering(t *testing.T, driver sources.Driver, answer string) sources.Config {
+	return listen(t, say(answer), nil).config(driver)
 }
 
 type listener struct {

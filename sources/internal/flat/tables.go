@@ -1,6 +1,7 @@
 package flat
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -15,6 +16,10 @@ type Tables[K comparable] struct {
 	foreignKeys map[constraint[K]]int
 }
 
+// maxGathered bounds the memory that a server can make us spend: a table costs far more than its
+// row. It is above sources.MaxTables, which applies after include and exclude.
+const maxGathered = 2 * sources.MaxTables
+
 type constraint[K comparable] struct {
 	table K
 	name  string
@@ -22,6 +27,7 @@ type constraint[K comparable] struct {
 
 // Grow makes room for n more tables.
 func (t *Tables[K]) Grow(n int) {
+	n = min(n, maxGathered)
 	if t.places == nil {
 		t.places, t.foreignKeys = make(map[K]int, n), map[constraint[K]]int{}
 	}
@@ -30,9 +36,20 @@ func (t *Tables[K]) Grow(n int) {
 
 // Add starts a table.
 func (t *Tables[K]) Add(key K, table sources.Table) {
+	if len(t.list) > maxGathered {
+		return
+	}
 	t.Grow(1)
 	t.places[key] = len(t.list)
 	t.list = append(t.list, table)
+}
+
+// Err reports that there were too many tables to keep, so that List is incomplete.
+func (t *Tables[K]) Err() error {
+	if len(t.list) > maxGathered {
+		return &sources.Failure{Reason: sources.ReasonOther, Detail: fmt.Sprintf("it has more than %d tables", maxGathered)}
+	}
+	return nil
 }
 
 // At is the table under a key, or nil. The pointer holds until the next Add.

@@ -1,3 +1,3 @@
 select table_name, table_type, table_comment, create_options
 from information_schema.tables
-where {scope} and table_type in ('BASE TABLE', 'VIEW', 'SYSTEM VERSIONED')
+where {scope}
