@@ -1,0 +1,153 @@
+package search
+
+import (
+	"math/bits"
+	"slices"
+	"strings"
+	"unicode/utf8"
+)
+
+// rank is how well a term matches. Higher is better.
+type rank uint8
+
+const (
+	noMatch rank = iota
+	proseSubstring
+	proseWord
+	typo
+	substring
+	wordPrefix
+	wholeWord
+	prefix
+	exact
+)
+
+const (
+	// A shorter term is one slip away from too much.
+	minTypoLength = 4
+	// A shorter term is inside nearly every sentence.
+	minProseSubstringLength = 3
+)
+
+// dictionary holds each distinct name once, folded and end to end. Names repeat so much, and a set
+// of letters rules so many out, that a scan of it is as quick as an n-gram index at a fraction of the size.
+type dictionary struct {
+	keys string
+	// starts has one more than keys, so that each key ends where a word starts.
+	starts  []bool
+	entries []entry
+}
+
+type entry struct {
+	letters letters
+	// end is where the key ends in keys, and tail where its last dotted part begins.
+	tail, end uint32
+}
+
+type dictionaryBuilder struct {
+	folded
+	entries []entry
+	ids     map[string]uint32
+}
+
+func (b *dictionaryBuilder) id(name string) uint32 {
+	id, known := b.ids[name]
+	if !known {
+		if b.ids == nil {
+			b.ids = map[string]uint32{}
+		}
+		start := len(b.bytes)
+		tail := b.add(name)
+		id = uint32(len(b.entries))
+		b.ids[name] = id
+		b.entries = append(b.entries, entry{lettersOf(b.bytes[start:]), uint32(tail), uint32(len(b.bytes))})
+	}
+	return id
+}
+
+func (b *dictionaryBuilder) build() dictionary {
+	return dictionary{string(b.bytes), slices.Concat(b.starts, []bool{true}), slices.Clone(b.entries)}
+}
+
+func (d *dictionary) footprint() int { return 2*len(d.keys) + 16*len(d.entries) }
+
+func (d *dictionary) keyLength(id uint32) uint32 {
+	if id == 0 {
+		return d.entries[0].end
+	}
+	return d.entries[id].end - d.entries[id-1].end
+}
+
+// match ranks every name, by its id.
+func (d *dictionary) match(t term, typos bool) []rank {
+	ranks := make([]rank, len(d.entries))
+	typos = typos && t.length >= minTypoLength
+	var start uint32
+	for id, e := range d.entries {
+		missing := bits.OnesCount64(uint64(t.letters &^ e.letters))
+		if missing == 0 {
+			ranks[id] = rankKey(d.keys[start:e.end], d.keys[e.tail:e.end], d.starts[start:], t.key)
+		}
+		if typos && missing <= 1 && ranks[id] == noMatch && hasTypo(d.keys[start:e.end], d.starts[start:], t.key) {
+			ranks[id] = typo
+		}
+		start = e.end
+	}
+	return ranks
+}
+
+func rankKey(key, tail string, starts []bool, term string) (best rank) {
+	switch {
+	case key == term || tail == term:
+		return exact
+	case len(key) < len(term):
+		return noMatch
+	case key[0] == term[0] && strings.HasPrefix(key, term), strings.HasPrefix(tail, term):
+		return prefix
+	}
+	for at := 1; at+len(term) <= len(key); at++ {
+		switch {
+		case key[at] != term[0] || key[at:at+len(term)] != term:
+		case !starts[at]:
+			best = max(best, substring)
+		case !starts[at+len(term)]:
+			best = wordPrefix
+		default:
+			return wholeWord
+		}
+	}
+	return best
+}
+
+// hasTypo reports whether a run of the key's words is one slip from the term: a letter wrong,
+// missing or added, or two swapped. The key does not contain the term.
+func hasTypo(key string, starts []bool, term string) bool {
+	for at := 0; at+len(term)-utf8.UTFMax <= len(key) && at < len(key); at++ {
+		if !starts[at] {
+			continue
+		}
+		same := 0
+		for same < len(term)-1 && at+same < len(key) && key[at+same] == term[same] {
+			same++
+		}
+		for !utf8.RuneStart(term[same]) {
+			same--
+		}
+		if slipsThenEnds(key[at+same:], starts[at+same:], term[same:]) {
+			return true
+		}
+	}
+	return false
+}
+
+// slipsThenEnds takes a key and a term that differ in their first letter.
+func slipsThenEnds(key string, starts []bool, term string) bool {
+	endsWith := func(from int, rest string) bool {
+		return from+len(rest) <= len(key) && starts[from+len(rest)] && key[from:from+len(rest)] == rest
+	}
+	_, inKey := utf8.DecodeRuneInString(key)
+	_, inTerm := utf8.DecodeRuneInString(term)
+	return endsWith(inKey, term[inTerm:]) || endsWith(inKey, term) || endsWith(0, term[inTerm:]) ||
+		len(term) >= inKey+inTerm && endsWith(inKey+inTerm, term[inKey+inTerm:]) &&
+			key[:inKey] == term[inTerm:inTerm+inKey] && key[inKey:inKey+inTerm] == term[:inTerm]
+}

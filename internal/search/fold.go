@@ -1,0 +1,138 @@
+package search
+
+import (
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"golang.org/x/text/unicode/norm"
+)
+
+// folded is text as it is compared: in lower case, without accents or punctuation, so that
+// Customer_ID, customerId and customerid are alike.
+type folded struct {
+	bytes []byte
+	// starts tells for each byte whether a word begins there.
+	starts []bool
+}
+
+// plainSpellings holds the letters that Unicode does not decompose.
+var plainSpellings = map[rune]string{'ß': "ss", 'æ': "ae", 'œ': "oe", 'ø': "o", 'ł': "l", 'đ': "d", 'ð': "d", 'þ': "th", 'ħ': "h"}
+
+// accents are the marks that writers may leave out: Latin, Greek and Cyrillic accents, Hebrew and
+// Arabic vowel points, and variation selectors. Other scripts' marks are letters in their own right.
+var accents = &unicode.RangeTable{R16: []unicode.Range16{
+	{Lo: 0x300, Hi: 0x36f, Stride: 1}, {Lo: 0x5b0, Hi: 0x5bd, Stride: 1}, {Lo: 0x5c1, Hi: 0x5c2, Stride: 1},
+	{Lo: 0x64b, Hi: 0x655, Stride: 1}, {Lo: 0xfe00, Hi: 0xfe0f, Stride: 1},
+}}
+
+// unspaced scripts do not mark their words, so one may begin at any letter.
+var unspaced = []*unicode.RangeTable{unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Thai, unicode.Lao, unicode.Khmer, unicode.Myanmar}
+
+type class uint8
+
+const (
+	punctuation class = iota
+	lower
+	upper
+	digit
+	wordless
+)
+
+func classOf(c rune) class {
+	switch {
+	case unicode.IsLower(c):
+		return lower
+	case unicode.IsUpper(c):
+		return upper
+	case unicode.IsDigit(c):
+		return digit
+	case c < utf8.RuneSelf:
+		return punctuation
+	case unicode.In(c, unspaced...) || unicode.Is(unicode.So, c):
+		return wordless
+	case unicode.In(c, unicode.L, unicode.M, unicode.N):
+		return lower
+	}
+	return punctuation
+}
+
+// add appends text, and returns where in bytes its last dotted part begins.
+func (f *folded) add(text string) (tail int) {
+	tail = len(f.bytes)
+	text = norm.NFKD.String(text)
+	previous := punctuation
+	for i, c := range text {
+		if c >= utf8.RuneSelf && unicode.Is(accents, c) {
+			continue
+		}
+		current := classOf(c)
+		starts := current != previous && (previous != upper || current != lower) || current == wordless
+		if current == upper && previous == upper {
+			next, _ := utf8.DecodeRuneInString(text[i+utf8.RuneLen(c):])
+			starts = unicode.IsLower(next) // the S of HTTPServer
+		}
+		if previous = current; current != punctuation {
+			f.addLetter(c, starts)
+		} else if c == '.' {
+			tail = len(f.bytes)
+		}
+	}
+	return tail
+}
+
+func (f *folded) addLetter(c rune, starts bool) {
+	// By way of upper case, ς becomes σ and ı becomes i.
+	if c = unicode.ToLower(unicode.ToUpper(c)); c >= utf8.RuneSelf && plainSpellings[c] != "" {
+		f.bytes = append(f.bytes, plainSpellings[c]...)
+	} else {
+		f.bytes = utf8.AppendRune(f.bytes, c)
+	}
+	for f.starts = append(f.starts, starts); len(f.starts) < len(f.bytes); {
+		f.starts = append(f.starts, false)
+	}
+}
+
+// separatesTerms tells where a query or a comment divides. An identifier such as order_id stays whole.
+func separatesTerms(c rune) bool {
+	return c != '_' && c != '-' && c != '\'' && (unicode.IsSpace(c) || unicode.IsPunct(c))
+}
+
+// letters is a set of letters in one word, in which the rarer ones share bits.
+type letters uint64
+
+func lettersOf(key []byte) (set letters) {
+	for _, c := range string(key) {
+		switch {
+		case 'a' <= c && c <= 'z':
+			set |= 1 << (c - 'a')
+		case '0' <= c && c <= '9':
+			set |= 1 << (26 + c - '0')
+		default:
+			set |= 1 << (36 + c%28)
+		}
+	}
+	return set
+}
+
+// term is one folded word of a query.
+type term struct {
+	key     string
+	letters letters
+	length  int
+}
+
+func newTerm(text string) term {
+	var f folded
+	f.add(text)
+	return term{key: string(f.bytes), letters: lettersOf(f.bytes), length: utf8.RuneCount(f.bytes)}
+}
+
+func termsOf(text string) (terms []term) {
+	for word := range strings.FieldsFuncSeq(text, separatesTerms) {
+		if t := newTerm(word); t.key != "" {
+			terms = append(terms, t)
+		}
+	}
+	return terms
+}

@@ -1,0 +1,137 @@
+package search
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/schemagate/schemagate/internal/asset"
+	"github.com/schemagate/schemagate/internal/catalog"
+)
+
+// index is all that is searched of one tenant at one moment. It never changes; the next one shares
+// the segments and notes that still hold.
+type index struct {
+	view            *catalog.View
+	lineageRevision uint64
+	// parts has one for each connection that has a version, by name, and lastly one for the
+	// mappings and one for the assets of lineage.
+	parts []part
+}
+
+type part struct {
+	*segment
+	notes *notes
+	// snapshot is nil but for a connection's. Its Connection is current, unlike that of the items.
+	snapshot *catalog.Snapshot
+}
+
+// covers reports whether the index, which may be nil, is at least as new as a view and a lineage.
+func (x *index) covers(view *catalog.View, lineage Lineage) bool {
+	return x != nil && x.lineageRevision == lineage.Revision &&
+		x.view.Tenant.Revision >= view.Tenant.Revision && x.view.Tenant.NotesRevision >= view.Tenant.NotesRevision
+}
+
+func (x *index) footprint() (bytes int) {
+	for _, p := range x.parts {
+		bytes += p.footprint + p.notes.text.footprint()
+	}
+	return bytes
+}
+
+// next indexes what differs from x, which may be nil.
+func (x *index) next(ctx context.Context, service *catalog.Service, view *catalog.View, lineage Lineage) (*index, error) {
+	known := map[string]part{}
+	var mappings, others part
+	if x != nil {
+		last := len(x.parts) - 1
+		for _, p := range x.parts[:last-1] {
+			known[p.snapshot.Connection.ID] = p
+		}
+		if x.view.Shape == view.Shape {
+			mappings = x.parts[last-1]
+			if x.lineageRevision == lineage.Revision {
+				others = x.parts[last]
+			}
+		}
+	}
+	next := &index{view: view, lineageRevision: lineage.Revision}
+	survey := newSurvey(view, lineage)
+	for _, connection := range view.Connections {
+		if connection.Head.Layer == 0 {
+			continue
+		}
+		p, err := known[connection.ID].of(ctx, service, connection)
+		if err != nil {
+			return nil, err
+		}
+		p.notes = survey.notesOn(p.segment, connection.ID, p.notes)
+		next.parts = append(next.parts, p)
+	}
+	if mappings.segment == nil {
+		mappings.segment = newSegment(asAssets(view.Mappings))
+	}
+	if others.segment == nil {
+		others.segment = newSegment(lineage.sorted())
+	}
+	for _, p := range []part{mappings, others} {
+		p.notes = survey.notesOn(p.segment, "", p.notes)
+		next.parts = append(next.parts, p)
+	}
+	return next, nil
+}
+
+// of is the connection's part, for which p, if it indexes the same layer, is reused.
+func (p part) of(ctx context.Context, service *catalog.Service, connection *catalog.Connection) (part, error) {
+	if p.snapshot != nil && p.snapshot.Connection.Head.Layer == connection.Head.Layer {
+		p.snapshot = &catalog.Snapshot{Snapshot: p.snapshot.At(connection.Head.CheckedAt), Connection: connection, Origin: catalog.FromStore}
+		return p, nil
+	}
+	snapshot, err := service.Latest(ctx, connection)
+	if err != nil {
+		return part{}, err
+	}
+	p = part{segment: newSegment(asAssets(snapshot.Assets(snapshot.Tables()))), snapshot: snapshot}
+	p.footprint += snapshot.Footprint()
+	return p, nil
+}
+
+func asAssets[T asset.Asset](values []T) []asset.Asset {
+	assets := make([]asset.Asset, len(values))
+	for i, value := range values {
+		assets[i] = value
+	}
+	return assets
+}
+
+func (l Lineage) sorted() []asset.Asset {
+	if l.Assets == nil {
+		return nil
+	}
+	assets := l.Assets()
+	slices.SortFunc(assets, func(a, b asset.Asset) int {
+		if order := cmp.Or(cmp.Compare(a.AssetKind(), b.AssetKind()), strings.Compare(a.Title(), b.Title())); order != 0 {
+			return order
+		}
+		return cmp.Compare(a.URN(), b.URN())
+	})
+	return assets
+}
+
+// assetAt makes the asset of one doc.
+func (p *part) assetAt(doc int) asset.Asset {
+	at, _ := slices.BinarySearchFunc(p.items, doc, func(it item, doc int) int { return cmp.Compare(it.end-1, doc) })
+	it := p.items[at]
+	table, ok := it.asset.(*catalog.Table)
+	if !ok {
+		return it.asset
+	}
+	if p.snapshot != nil {
+		table = p.snapshot.Asset(table.Table)
+	}
+	if doc == it.doc {
+		return table
+	}
+	return table.FieldAsset(&table.Fields[doc-it.doc-1])
+}

@@ -1,0 +1,64 @@
+package search
+
+import (
+	"slices"
+	"strings"
+)
+
+// prose is an inverted index of comments or notes.
+type prose struct {
+	words dictionary
+	// docs lists, by a word's id, those that hold it.
+	docs [][]uint32
+}
+
+type proseBuilder struct {
+	words dictionaryBuilder
+	docs  [][]uint32
+}
+
+func (b *proseBuilder) add(doc int, text string) {
+	for word := range strings.FieldsFuncSeq(text, separatesTerms) {
+		id := b.words.id(word)
+		if int(id) == len(b.docs) {
+			b.docs = append(b.docs, nil)
+		}
+		if docs := b.docs[id]; len(docs) == 0 || docs[len(docs)-1] != uint32(doc) {
+			b.docs[id] = append(docs, uint32(doc))
+		}
+	}
+}
+
+func (b *proseBuilder) build() prose {
+	// One array for all lists sheds the room that each had to grow.
+	all := slices.Concat(b.docs...)
+	for id, docs := range b.docs {
+		b.docs[id], all = all[:len(docs)], all[len(docs):]
+	}
+	return prose{b.words.build(), b.docs}
+}
+
+func (p *prose) footprint() int {
+	size := p.words.footprint()
+	for _, docs := range p.docs {
+		size += 24 + 4*len(docs)
+	}
+	return size
+}
+
+// raise lifts the ranks of the docs that hold the term.
+func (p *prose) raise(ranks []rank, t term) {
+	for id, found := range p.words.match(t, false) {
+		switch {
+		case found >= wordPrefix:
+			found = proseWord
+		case found == substring && t.length >= minProseSubstringLength:
+			found = proseSubstring
+		default:
+			continue
+		}
+		for _, doc := range p.docs[id] {
+			ranks[doc] = max(ranks[doc], found)
+		}
+	}
+}

@@ -1,0 +1,122 @@
+// Package search finds a tenant's assets by name, comment or annotation. It indexes recorded
+// versions in memory when first asked, and never contacts a source.
+package search
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"strings"
+
+	"github.com/schemagate/schemagate/internal/asset"
+	"github.com/schemagate/schemagate/internal/catalog"
+	"github.com/schemagate/schemagate/internal/fault"
+)
+
+// The limits on a search's text.
+const (
+	maxTextBytes = 1024
+	maxTerms     = 12
+)
+
+// Lineage is what a tenant's lineage adds to the catalog. The zero value adds nothing.
+type Lineage struct {
+	// Revision changes whenever Assets or FormerURNs would answer otherwise for one View.Shape.
+	Revision uint64
+	// Assets lists the jobs, skeletons, dashboards, charts and BI datasets, in a slice of its own.
+	Assets func() []asset.Asset
+	// FormerURNs lists the URNs that an asset had as a skeleton.
+	FormerURNs func(asset.Asset) []asset.URN
+}
+
+// Options are a Service's parts.
+type Options struct {
+	Catalog *catalog.Service
+	// Extra is asked at every search, and may be nil.
+	Extra func(context.Context, *catalog.View) (Lineage, error)
+	// MemoryBytes bounds the indexes and the versions that they hold; 256 MiB by default. The index
+	// of the tenant that was last served is kept whatever its size.
+	MemoryBytes int64
+}
+
+// Service searches. It is safe for concurrent use, and as current as the View that it is given.
+type Service struct {
+	catalog *catalog.Service
+	extra   func(context.Context, *catalog.View) (Lineage, error)
+	shelf   shelf
+}
+
+// New returns a Service.
+func New(options Options) *Service {
+	return &Service{
+		catalog: options.Catalog, extra: options.Extra,
+		shelf: shelf{capacity: cmp.Or(options.MemoryBytes, 256<<20), slots: map[string]*slot{}},
+	}
+}
+
+// Page is some of the assets that were found.
+type Page struct {
+	Nodes      []asset.Asset
+	TotalCount int
+}
+
+// Search returns the first assets after offset, best first. A blank text lists them as Assets does.
+func (s *Service) Search(ctx context.Context, view *catalog.View, text string, filter Filter, first, offset int) (Page, error) {
+	if strings.TrimSpace(text) == "" {
+		return s.Assets(ctx, view, filter, first, offset)
+	}
+	if len(text) > maxTextBytes {
+		return Page{}, fault.New(fault.LimitExceeded, "a search takes at most %d bytes", maxTextBytes)
+	}
+	q := query{terms: termsOf(text), phrase: newTerm(text)}
+	if len(q.terms) > maxTerms {
+		return Page{}, fault.New(fault.LimitExceeded, "a search takes at most %d words", maxTerms)
+	}
+	x, err := s.indexFor(ctx, view, filter, first, offset)
+	if err != nil || len(q.terms) == 0 {
+		return Page{}, err
+	}
+	return x.search(q, &filter, first, offset), nil
+}
+
+// Assets lists by connection each table and then its fields; after those the mappings; and lastly
+// the assets of lineage, by kind and name.
+func (s *Service) Assets(ctx context.Context, view *catalog.View, filter Filter, first, offset int) (Page, error) {
+	x, err := s.indexFor(ctx, view, filter, first, offset)
+	if err != nil {
+		return Page{}, err
+	}
+	return x.list(&filter, first, offset), nil
+}
+
+func (s *Service) indexFor(ctx context.Context, view *catalog.View, filter Filter, first, offset int) (_ *index, err error) {
+	if min(first, offset) < 0 || max(first, offset) > math.MaxInt32 {
+		return nil, fault.New(fault.BadUserInput, "a page's size or position is out of range")
+	}
+	if filter.Connection != "" && view.Connection(filter.Connection) == nil {
+		return nil, fault.New(fault.NotFound, "there is no connection %.120q", filter.Connection)
+	}
+	var lineage Lineage
+	if s.extra != nil {
+		if lineage, err = s.extra(ctx, view); err != nil {
+			return nil, err
+		}
+	}
+	slot := s.shelf.take(view.Tenant.ID)
+	select {
+	case slot.turn <- struct{}{}:
+		defer func() { <-slot.turn }()
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
+	if !slot.index.covers(view, lineage) {
+		// Each keystroke cancels the search before it, which must not throw a long build away.
+		next, err := slot.index.next(context.WithoutCancel(ctx), s.catalog, view, lineage)
+		if err != nil {
+			return nil, err
+		}
+		slot.index = next
+		s.shelf.weigh(slot, int64(next.footprint()))
+	}
+	return slot.index, nil
+}

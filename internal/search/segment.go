@@ -1,0 +1,82 @@
+package search
+
+import (
+	"github.com/schemagate/schemagate/internal/asset"
+	"github.com/schemagate/schemagate/internal/catalog"
+)
+
+// segment indexes one connection's tables, or a list of other assets. It never changes. Its docs
+// are numbered in the order that they are listed in: each item, then its fields.
+type segment struct {
+	items []item
+	// nameOf is each doc's id in names.
+	nameOf   []uint32
+	names    dictionary
+	comments prose
+	// footprint is in bytes, with the snapshot that the items keep alive.
+	footprint int
+}
+
+// item is any asset but a field.
+type item struct {
+	asset asset.Asset
+	// doc is its own, and end follows its last field's.
+	doc, end int
+	// scopes are the ids in names of its connection and its namespace.
+	scopes [2]uint32
+}
+
+func newSegment(assets []asset.Asset) *segment {
+	docs := len(assets)
+	for _, a := range assets {
+		if table, ok := a.(*catalog.Table); ok {
+			docs += len(table.Fields)
+		}
+	}
+	s := &segment{items: make([]item, len(assets)), nameOf: make([]uint32, 0, docs)}
+	var names dictionaryBuilder
+	var comments proseBuilder
+	add := func(name, comment string) {
+		comments.add(len(s.nameOf), comment)
+		s.nameOf = append(s.nameOf, names.id(name))
+	}
+	for i, a := range assets {
+		doc := len(s.nameOf)
+		if table, ok := a.(*catalog.Table); ok {
+			add(table.Title(), table.Comment)
+			for j := range table.Fields {
+				add(table.Fields[j].Name, table.Fields[j].Comment)
+			}
+		} else {
+			add(a.Title(), "")
+		}
+		connection, namespace := scopesOf(a)
+		s.items[i] = item{asset: a, doc: doc, end: len(s.nameOf), scopes: [2]uint32{names.id(connection), names.id(namespace)}}
+	}
+	s.names, s.comments = names.build(), comments.build()
+	const bytesPerItem = 128
+	s.footprint = bytesPerItem*len(s.items) + 4*docs + s.names.footprint() + s.comments.footprint()
+	return s
+}
+
+func scopesOf(a asset.Asset) (connection, namespace string) {
+	switch table, isTable := a.(*catalog.Table); {
+	case isTable && table.Connection != nil:
+		return table.Connection.Name, table.Namespace
+	case isTable:
+		return "", table.Namespace
+	case a.AssetKind() == asset.Job:
+		_, parts := a.URN().Split()
+		return "", parts[0]
+	}
+	return "", ""
+}
+
+// match ranks every doc by its name, and returns the ranks of the names too.
+func (s *segment) match(t term, typos bool) (docs, names []rank) {
+	docs, names = make([]rank, len(s.nameOf)), s.names.match(t, typos)
+	for doc, id := range s.nameOf {
+		docs[doc] = names[id]
+	}
+	return docs, names
+}
