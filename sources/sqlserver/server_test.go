@@ -137,9 +137,12 @@ func (s *server) serve(socket net.Conn) {
 		}
 		var reply []byte
 		s.locked(func() {
-			if first {
+			switch {
+			case first:
 				reply = packets(packetReply, s.signIn(parseLogin(message)))
-			} else {
+			case kind == packetAttention: // Closing rows early cancels the query.
+				reply = packets(packetReply, done(doneAttention))
+			default:
 				reply = s.answer(parseRequest(kind, message))
 			}
 		})

@@ -13,14 +13,16 @@ import (
 // This file is the server's half of the TDS protocol, as far as the driver uses it.
 
 const (
-	packetBatch    = 1
-	packetReply    = 4
-	packetPrelogin = 18
+	packetBatch     = 1
+	packetReply     = 4
+	packetAttention = 6
+	packetPrelogin  = 18
 
 	encryptOn           = 1
 	encryptNotSupported = 2
 
-	doneError = 2
+	doneError     = 2
+	doneAttention = 0x20
 )
 
 var le = binary.LittleEndian
