@@ -20,9 +20,12 @@ const (
 // outline merges documents, or their shapes, into one tree of paths.
 type outline struct {
 	typeOf func(bson.RawValue) typeSet
+	// depth is the longest path that is followed, and deeper is set where one may go on.
+	depth  int
+	deeper bool
 	root   node
 	paths  int
-	// partial is set once anything of the collection may have gone unseen.
+	// partial is set once documents, elements or keys may have gone unseen.
 	partial bool
 }
 
@@ -90,8 +93,8 @@ func (o *outline) addValue(n *node, value bson.RawValue, times, depth int) (err 
 	kind := o.typeOf(value)
 	n.types |= kind
 	n.seen += times
-	if depth == maxDepth {
-		o.partial = o.partial || kind&containers != 0
+	if depth == o.depth {
+		o.deeper = o.deeper || kind&containers != 0
 		return nil
 	}
 	elements := []bson.RawValue{value}
@@ -125,7 +128,7 @@ func (n *node) merge(other *node) {
 func (o *outline) describe(table *sources.Table) {
 	o.root.foldMaps(true)
 	fields := o.root.leaves(nil, false, nil)
-	table.Sampled = o.partial
+	table.Sampled = o.partial || o.deeper
 	if len(fields) > maxFields {
 		slices.SortStableFunc(fields, func(a, b sources.Field) int { return len(a.Path) - len(b.Path) })
 		fields, table.Sampled = slices.Clone(fields[:maxFields]), true

@@ -49,7 +49,7 @@ func words(first, count int, value func(i int) any) bson.M {
 }
 
 func outlineOf(t *testing.T, count int, document func(i int) bson.M) *sources.Table {
-	found, table := &outline{typeOf: actualType}, &sources.Table{}
+	found, table := &outline{typeOf: actualType, depth: maxDepth}, &sources.Table{}
 	for i := range count {
 		raw, err := bson.Marshal(document(i))
 		testserver.Must(t, err)

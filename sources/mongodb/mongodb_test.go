@@ -126,6 +126,7 @@ func TestFields(t *testing.T) {
 		"also a scalar": {documents: `{"a": {"b": 1}}, {"a": "x"}`, want: "a object|string not null, a.b int"},
 		"odd keys":      {documents: `{"": 1, "$p": 1, "@type": "x", "k": {"v": "object", "x.y": {"$q": 1}}}`, want: " int not null, $p int not null, @type string not null, k.v string not null, k.x.y.$q int not null"},
 		"deep":          {documents: deep, want: strings.Repeat("a.", maxDepth-1) + "a array not null", sampled: true},
+		"five levels":   {documents: `{"a": {"b": {"c": {"d": [{"e": 1}]}}}}`, want: "a.b.c.d.e int not null"},
 		"types": {
 			documents: `{"v": 1.5}, {"v": {"$numberLong": "1"}}, {"v": {"$numberDecimal": "1"}}, {"v": true}, {"v": {"$minKey": 1}}, {"v": {"$maxKey": 1}},
 				{"v": {"$binary": {"base64": "", "subType": "0"}}}, {"v": {"$timestamp": {"t": 1, "i": 1}}}, {"v": {"$code": "x"}},

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"sync"
 
 	"go.mongodb.org/mongo-driver/v2/bson"
 )
@@ -17,6 +16,8 @@ const (
 	// maxDepth is the longest path, and maxElements how far into an array the read looks.
 	maxDepth    = 12
 	maxElements = 100
+	// usualDepth is tried first: the server takes longer to plan for maxDepth than to read a small collection.
+	usualDepth = 4
 )
 
 // sampleSize says how many documents to read of an estimated total, and whether at random.
@@ -50,8 +51,18 @@ func (c *conn) sampleShapes(ctx context.Context, entry collection) (*outline, er
 	if random {
 		pick = bson.M{"$sample": bson.M{"size": size}}
 	}
-	found := &outline{typeOf: namedType}
-	err := c.aggregate(ctx, entry.Name, bson.A{pick, groupByShape()}, func(group bson.Raw) error {
+	found, err := c.shapes(ctx, entry.Name, pick, usualDepth)
+	if err == nil && found.deeper {
+		found, err = c.shapes(ctx, entry.Name, pick, maxDepth)
+	}
+	found.partial = found.partial || random || found.root.documents >= size
+	return found, err
+}
+
+func (c *conn) shapes(ctx context.Context, name string, pick bson.M, depth int) (*outline, error) {
+	found := &outline{typeOf: namedType, depth: depth}
+	byShape := bson.M{"$group": bson.M{"_id": documentShape("$$ROOT", depth), "documents": bson.M{"$sum": 1}}}
+	err := c.aggregate(ctx, name, bson.A{pick, byShape}, func(group bson.Raw) error {
 		shape, isDocument := group.Lookup("_id").DocumentOK()
 		documents, isNumber := group.Lookup("documents").AsInt64OK()
 		if !isDocument || !isNumber {
@@ -59,7 +70,6 @@ func (c *conn) sampleShapes(ctx context.Context, entry collection) (*outline, er
 		}
 		return found.add(shape, int(documents))
 	})
-	found.partial = found.partial || random || found.root.documents >= size
 	return found, err
 }
 
@@ -67,7 +77,7 @@ func (c *conn) sampleShapes(ctx context.Context, entry collection) (*outline, er
 func (c *conn) sampleDocuments(ctx context.Context, name string) (*outline, error) {
 	ctx, cancel := context.WithTimeout(ctx, c.budget/4)
 	defer cancel()
-	found := &outline{typeOf: actualType}
+	found := &outline{typeOf: actualType, depth: maxDepth}
 	err := c.each(ctx, command("find", name, bson.M{"limit": plainDocuments}), func(document bson.Raw) error { return found.add(document, 1) })
 	found.partial = found.partial || found.root.documents >= plainDocuments
 	return found, err
@@ -76,18 +86,14 @@ func (c *conn) sampleDocuments(ctx context.Context, name string) (*outline, erro
 // moreElements ends the shape of an array that is longer than maxElements.
 const moreElements = "..."
 
-var groupByShape = sync.OnceValue(func() bson.M {
-	return bson.M{"$group": bson.M{"_id": documentShape("$$ROOT", 1), "documents": bson.M{"$sum": 1}}}
-})
-
 // documentShape is an expression for the document with each value replaced by its type's name, and
 // each array by the set of its elements' shapes. The pipeline language has no recursion, so the
-// expression is spelled out to maxDepth, and mentions the next level once to stay small.
+// expression is spelled out to the depth, and mentions the next level once to stay small.
 func documentShape(document string, depth int) bson.M {
 	member := fmt.Sprint("m", depth)
 	value := "$$" + member + ".v"
 	var shape any = bson.M{"$type": value}
-	if depth < maxDepth {
+	if depth > 1 {
 		shape = cond(bson.M{"$in": bson.A{shape, bson.A{"object", "array"}}}, containerShape(value, depth), shape)
 	}
 	return bson.M{"$arrayToObject": mapped(bson.M{"$objectToArray": document}, member, bson.M{"k": "$$" + member + ".k", "v": shape})}
@@ -98,7 +104,7 @@ func containerShape(value string, depth int) bson.M {
 	name, isArray := fmt.Sprint("e", depth), bson.M{"$isArray": value}
 	elementType := bson.M{"$type": "$$" + name}
 	shapes := mapped(cond(isArray, bson.M{"$slice": bson.A{value, maxElements}}, bson.A{value}), name,
-		cond(bson.M{"$eq": bson.A{elementType, "object"}}, documentShape("$$"+name, depth+1), elementType))
+		cond(bson.M{"$eq": bson.A{elementType, "object"}}, documentShape("$$"+name, depth-1), elementType))
 	rest := cond(bson.M{"$gt": bson.A{bson.M{"$size": value}, maxElements}}, bson.A{moreElements}, bson.A{})
 	return bson.M{"$let": bson.M{
 		"vars": bson.M{"shapes": shapes},
