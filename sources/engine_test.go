@@ -47,7 +47,7 @@ func withHeldReads(t *testing.T, options sources.Options, test func(*testing.T, 
 	synctest.Test(t, func(t *testing.T) {
 		driver := serving("old")
 		driver.hold = make(chan struct{})
-		test(t, driver, driver.engine(t, options), driver.source("acme", "shop"))
+		test(t, driver, driver.engine(t, options), driver.source("shop"))
 		synctest.Wait()
 		same(t, driver.closed.Load(), driver.opened.Load())
 	})
@@ -55,7 +55,7 @@ func withHeldReads(t *testing.T, options sources.Options, test func(*testing.T, 
 
 func TestCachePolicies(t *testing.T) {
 	driver := serving("old")
-	engine, shop, ctx := driver.engine(t, sources.Options{}), driver.source("acme", "shop"), t.Context()
+	engine, shop, ctx := driver.engine(t, sources.Options{}), driver.source("shop"), t.Context()
 	same(t, discovery(ctx, engine, shop, sources.Cached), "SOURCE [old]")
 	driver.migrate("new")
 	same(t, discovery(ctx, engine, shop, sources.Cached), "CACHE [old]")
@@ -73,7 +73,7 @@ func TestCachePolicies(t *testing.T) {
 
 func TestCacheFailuresNeverReachTheCaller(t *testing.T) {
 	driver := serving("users")
-	engine, shop := driver.engine(t, sources.Options{Cache: brokenCache{}}), driver.source("acme", "shop")
+	engine, shop := driver.engine(t, sources.Options{Cache: brokenCache{}}), driver.source("shop")
 	same(t, discovery(t.Context(), engine, shop, sources.Cached), "SOURCE [users]")
 	_, err := engine.DiscoverTables(t.Context(), shop, sources.Selection{Names: []string{"users"}})
 	testserver.Must(t, err)
@@ -92,7 +92,7 @@ func TestPartialReadDropsOnlyWhatItContradicts(t *testing.T) {
 	} {
 		synctest.Test(t, func(t *testing.T) {
 			driver := serving("kept: a", "altered: a", "dropped")
-			engine, shop := driver.engine(t, sources.Options{}), driver.source("acme", "shop")
+			engine, shop := driver.engine(t, sources.Options{}), driver.source("shop")
 			<-begin(t.Context(), engine, shop, sources.Live)
 			driver.migrate("kept: a", "altered: a, b", "added")
 			_, err := engine.DiscoverTables(t.Context(), shop, c.selection)
@@ -172,7 +172,7 @@ func TestCancelledCallerOpensNothing(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
 	for range 30 {
-		_, err := driver.engine(t, sources.Options{}).Test(ctx, driver.source("acme", "shop"))
+		_, err := driver.engine(t, sources.Options{}).Test(ctx, driver.source("shop"))
 		same(t, err, context.Canceled)
 	}
 	same(t, driver.opened.Load(), 0)
@@ -192,7 +192,7 @@ func TestGates(t *testing.T) {
 		flood("acme", "a.invalid")
 		flood("acme", "A.invalid")
 		same(t, driver.opened.Load(), 2)
-		same(t, discovery(t.Context(), engine, driver.source("acme", "quick"), sources.Live), "SOURCE [old]")
+		same(t, discovery(t.Context(), engine, driver.source("quick"), sources.Live), "SOURCE [old]")
 		flood("acme", "b.invalid")
 		same(t, driver.opened.Load()-driver.closed.Load(), 3)
 		flood("globex", "a.invalid")
@@ -227,12 +227,12 @@ func TestMisbehavingDriverFailsOnlyItsRead(t *testing.T) {
 			driver := serving("users")
 			driver.adjust = adjust
 			engine := driver.engine(t, sources.Options{SessionsPerTenant: 1, Logger: slog.New(slog.NewTextHandler(&log, nil))})
-			_, _, err := engine.Discover(t.Context(), driver.source("acme", "shop"), sources.Cached)
+			_, _, err := engine.Discover(t.Context(), driver.source("shop"), sources.Cached)
 			sourcetest.WantFailure(t, err, sources.Config{Password: "hunter2"}, sources.ReasonOther)
 			same(t, strings.Contains(log.String(), "hunter2"), false)
 			same(t, driver.closed.Load(), 1)
 			driver.adjust = nil
-			same(t, discovery(t.Context(), engine, driver.source("acme", "shop"), sources.Cached), "SOURCE [users]")
+			same(t, discovery(t.Context(), engine, driver.source("shop"), sources.Cached), "SOURCE [users]")
 		})
 	}
 }
@@ -261,7 +261,7 @@ func TestCoverage(t *testing.T) {
 		{"USERS", "p?", "[users] false"},
 		{"user", "", "[] false"},
 	} {
-		source := driver.source("acme", "shop")
+		source := driver.source("shop")
 		source.Coverage = sources.Coverage{Include: strings.Fields(c.include), Exclude: strings.Fields(c.exclude)}
 		snapshot, err := driver.engine(t, sources.Options{}).DiscoverTables(t.Context(), source, sources.Selection{Names: []string{"users"}})
 		testserver.Must(t, err)

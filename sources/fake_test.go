@@ -50,9 +50,9 @@ func (d *fakeDriver) Open(_ context.Context, config sources.Config, _ *dial.Dial
 	return &fakeConn{driver: d, tables: *d.tables.Load(), held: d.hold != nil && config.Database == "shop"}, nil
 }
 
-func (d *fakeDriver) source(tenant, database string) sources.Source {
+func (d *fakeDriver) source(database string) sources.Source {
 	return sources.Source{
-		Key:    sources.Key{Tenant: tenant, ID: database},
+		Key:    sources.Key{Tenant: "acme", ID: database},
 		Config: sources.Config{Dialect: d.Dialect(), Host: "db.invalid", Database: database, User: "reader"},
 	}
 }

@@ -53,7 +53,7 @@ func mappingOfSize(sourceCount, tableCount, fieldCount int) sources.Mapping {
 
 func TestValidateReportsEveryProblem(t *testing.T) {
 	driver := serving("users: id, email", "orders: id", "accounting/invoices: total")
-	named := map[string]sources.Source{"shop": driver.source("acme", "shop"), "legacy": driver.source("acme", "down")}
+	named := map[string]sources.Source{"shop": driver.source("shop"), "legacy": driver.source("down")}
 	mapping := sources.Mapping{
 		"shop":   {"public.USERS": {"ID", "emial", "emial", "phone"}, "orders": {"*"}, "invoices": {"total"}, "accounting.invoices": nil},
 		"legacy": {"users": {"id"}},
@@ -75,7 +75,7 @@ func TestOnlyLiveValidationLooksBeyondASample(t *testing.T) {
 		s.Tables[0].Sampled = true
 		return s, nil
 	}
-	engine, named := driver.engine(t, sources.Options{}), map[string]sources.Source{"m": driver.source("acme", "shop")}
+	engine, named := driver.engine(t, sources.Options{}), map[string]sources.Source{"m": driver.source("shop")}
 	mapping := sources.Mapping{"m": {"events": {"person", " rare", "absent", "persn"}}}
 	same(t, validated(t, engine, mapping, named, sources.Live), "FIELD_NOT_FOUND m/events/absent\nFIELD_NOT_FOUND m/events/persn [person] uncertain")
 	same(t, strings.Count(validated(t, engine, mapping, named, sources.Cached), "uncertain"), 3)
@@ -121,7 +121,7 @@ func BenchmarkCachedValidation(b *testing.B) {
 				}
 				driver := serving(tables...)
 				engine := driver.engine(b, sources.Options{Cache: newCache(b, url)})
-				named := map[string]sources.Source{"s0": driver.source("acme", fmt.Sprint("db", size))}
+				named := map[string]sources.Source{"s0": driver.source(fmt.Sprint("db", size))}
 				validate[i] = func() {
 					if got := validated(b, engine, mapping, named, sources.Cached); got != "" || driver.opened.Load() != 1 {
 						b.Fatal(got, driver.opened.Load())

@@ -146,6 +146,7 @@ func TestSearchWaitsForEveryMember(t *testing.T) {
 			change.NewDescription.Servers = append(change.NewDescription.Servers, event.ServerDescription{Addr: address.Address(fmt.Sprint("m:", i)), Kind: kind})
 		}
 		search.monitor().TopologyDescriptionChanged(&change)
+		search.monitor().ServerHeartbeatFailed(&event.ServerHeartbeatFailedEvent{ConnectionID: "m:1[-6]", Failure: context.Canceled})
 		search.monitor().ServerHeartbeatFailed(&event.ServerHeartbeatFailedEvent{ConnectionID: "m:" + c.failed + "[-7]", Failure: refused})
 		got := "searching"
 		if len(search.outcome) > 0 {

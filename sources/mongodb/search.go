@@ -103,6 +103,9 @@ func (s *search) monitor() *event.ServerMonitor {
 			}
 		},
 		ServerHeartbeatFailed: func(e *event.ServerHeartbeatFailedEvent) {
+			if errors.Is(e.Failure, context.Canceled) {
+				return // The library sometimes cancels its own first check, and starts another.
+			}
 			s.mu.Lock()
 			defer s.mu.Unlock()
 			address, _, _ := strings.Cut(e.ConnectionID, "[-") // host:port[-serial]
