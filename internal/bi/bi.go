@@ -1,0 +1,53 @@
+// Package bi pulls dashboards, charts and datasets from a tenant's BI tools into its lineage.
+// Its callers have already checked the caller's role.
+package bi
+
+import (
+	"cmp"
+	"context"
+	"log/slog"
+	"time"
+
+	"github.com/schemagate/schemagate/internal/auth"
+	"github.com/schemagate/schemagate/internal/catalog"
+)
+
+// Store keeps the sources. A lookup returns nil for what is not there.
+type Store interface {
+	auth.Auditor
+	Atomically(ctx context.Context, change func(context.Context) error) error
+	LockTenant(ctx context.Context, id string) error
+
+	// PutBISource creates or updates a source.
+	PutBISource(ctx context.Context, source *Source) error
+	// SetBIState stores the source's State alone.
+	SetBIState(ctx context.Context, source *Source) error
+	DeleteBISource(ctx context.Context, source *Source) error
+	BISource(ctx context.Context, tenantID, name string) (*Source, error)
+	BISources(ctx context.Context, tenantID string) ([]*Source, error)
+}
+
+// Options are a Service's parts.
+type Options struct {
+	Store   Store
+	Catalog *catalog.Service
+	Vault   *auth.Vault
+	Logger  *slog.Logger
+}
+
+// Service is safe for concurrent use, also by several replicas over one store. It keeps nothing in memory.
+type Service struct {
+	store   Store
+	catalog *catalog.Service
+	vault   *auth.Vault
+	logger  *slog.Logger
+}
+
+// New returns a Service.
+func New(options Options) *Service {
+	return &Service{
+		store: options.Store, catalog: options.Catalog, vault: options.Vault, logger: cmp.Or(options.Logger, slog.Default()),
+	}
+}
+
+func now() time.Time { return time.Now().UTC().Truncate(time.Microsecond) }

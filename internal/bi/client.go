@@ -1,0 +1,245 @@
+package bi
+
+import (
+	"bytes"
+	"context"
+	"crypto/tls"
+	"crypto/x509"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"net/http"
+	"net/http/cookiejar"
+	"net/url"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/schemagate/schemagate/sources"
+	"github.com/schemagate/schemagate/sources/dial"
+)
+
+// What a tool may send in one pull, besides dial.ReadLimit bytes in all.
+const (
+	// MaxItems bounds a list of dashboards, charts or datasets.
+	MaxItems      = 100_000
+	maxReplyBytes = 16 << 20
+	// A value can take two bytes to send and hundreds to hold.
+	maxReplyValues = 1 << 20
+	requestTimeout = 2 * time.Minute
+	maxThrottles   = 5
+)
+
+// Client talks to one tool, and to nothing outside its base URL. Its errors are [sources.Failure]s,
+// which hold nothing that the tool sent. It is for one goroutine.
+type Client struct {
+	// Settings has the secret.
+	Settings
+	// Header goes with every request.
+	Header http.Header
+	// Renew, if set, signs in again after the tool has refused the token of a GET.
+	Renew func(context.Context) error
+
+	http     *http.Client
+	received int64
+}
+
+// NewClient returns a Client that must be closed.
+func NewClient(settings Settings, reach dial.Policy) *Client {
+	settings.URL = settings.baseURL()
+	client := reach.HTTPClient(requestTimeout)
+	client.Jar, _ = cookiejar.New(nil)
+	if settings.CACertificate != "" {
+		roots := x509.NewCertPool()
+		roots.AppendCertsFromPEM([]byte(settings.CACertificate))
+		client.Transport.(*http.Transport).TLSClientConfig = &tls.Config{RootCAs: roots, MinVersion: tls.VersionTLS12}
+	}
+	return &Client{Settings: settings, Header: http.Header{}, http: client}
+}
+
+// Close closes the sockets.
+func (c *Client) Close() { c.http.CloseIdleConnections() }
+
+// Get decodes the JSON at a path, which starts with a slash.
+func (c *Client) Get(ctx context.Context, path string, reply any) error {
+	return c.get(ctx, path, func(body *meter) error { return body.decodeAll(reply) })
+}
+
+// Download returns the bytes at a path.
+func (c *Client) Download(ctx context.Context, path string) (content []byte, err error) {
+	err = c.get(ctx, path, func(body *meter) error {
+		content, err = io.ReadAll(body)
+		return err
+	})
+	return content, err
+}
+
+// Post sends JSON, and decodes the reply.
+func (c *Client) Post(ctx context.Context, path string, request map[string]string, reply any) error {
+	encoded, _ := json.Marshal(request)
+	return c.send(ctx, http.MethodPost, path, "application/json", encoded, func(body *meter) error { return body.decodeAll(reply) })
+}
+
+// Submit posts a form, for the cookies that come back.
+func (c *Client) Submit(ctx context.Context, path string, form url.Values) error {
+	return c.send(ctx, http.MethodPost, path, "application/x-www-form-urlencoded", []byte(form.Encode()), nil)
+}
+
+// Delete sends a DELETE.
+func (c *Client) Delete(ctx context.Context, path string) error {
+	return c.send(ctx, http.MethodDelete, path, "", nil, nil)
+}
+
+// GetList decodes a JSON array item by item, so that only each item is bound by the size of a reply.
+func GetList[T any](ctx context.Context, c *Client, path string) (items []*T, err error) {
+	err = c.get(ctx, path, func(body *meter) error {
+		decoder := json.NewDecoder(body)
+		if start, err := decoder.Token(); err != nil || start != json.Delim('[') {
+			return errors.Join(err, errors.New("not a list"))
+		}
+		for ; decoder.More(); body.bytes, body.values = 0, 0 {
+			if len(items) == MaxItems {
+				return Failure(sources.ReasonOther, "it lists more than %d items", MaxItems)
+			}
+			items = append(items, new(T))
+			if err := decoder.Decode(items[len(items)-1]); err != nil {
+				return err
+			}
+		}
+		_, err := decoder.Token()
+		return err
+	})
+	return items, err
+}
+
+func (c *Client) get(ctx context.Context, path string, read func(*meter) error) error {
+	err := c.send(ctx, http.MethodGet, path, "", nil, read)
+	if c.Renew == nil || Status(err) != http.StatusUnauthorized {
+		return err
+	}
+	if err := c.Renew(ctx); err != nil {
+		return err
+	}
+	return c.send(ctx, http.MethodGet, path, "", nil, read)
+}
+
+func (c *Client) send(ctx context.Context, method, path, contentType string, body []byte, read func(*meter) error) error {
+	endpoint, _, _ := strings.Cut(path, "?")
+	for throttles := 0; ; throttles++ {
+		request, err := http.NewRequestWithContext(ctx, method, c.URL+path, bytes.NewReader(body))
+		if err != nil {
+			return explain(ctx, endpoint, err)
+		}
+		maps.Copy(request.Header, c.Header)
+		request.Header.Set("User-Agent", "schemagate")
+		if contentType != "" {
+			request.Header.Set("Content-Type", contentType)
+			request.Header.Set("Referer", c.URL+path) // Superset takes no form over HTTPS without it.
+		}
+		response, err := c.http.Do(request)
+		if err != nil {
+			return explain(ctx, endpoint, err)
+		}
+		if response.StatusCode >= http.StatusMultipleChoices {
+			err = refused(endpoint, response.StatusCode)
+		} else if read != nil {
+			err = read(&meter{body: response.Body, received: &c.received})
+		}
+		_ = response.Body.Close()
+		if response.StatusCode != http.StatusTooManyRequests || throttles == maxThrottles {
+			return explain(ctx, endpoint, err)
+		}
+		seconds, err := strconv.Atoi(response.Header.Get("Retry-After"))
+		if err != nil {
+			seconds = 1
+		}
+		select {
+		case <-ctx.Done():
+		case <-time.After(time.Duration(min(max(seconds, 0), 30)) * time.Second):
+		}
+	}
+}
+
+// meter counts a reply against the limits.
+type meter struct {
+	body          io.Reader
+	received      *int64
+	bytes, values int
+}
+
+func (m *meter) Read(p []byte) (int, error) {
+	n, err := m.body.Read(p)
+	m.bytes += n
+	m.values += bytes.Count(p[:n], []byte{','})
+	switch *m.received += int64(n); {
+	case m.bytes > maxReplyBytes || m.values > maxReplyValues:
+		return 0, Failure(sources.ReasonOther, "a reply is larger than %d MiB or %d values", maxReplyBytes>>20, maxReplyValues)
+	case *m.received > dial.ReadLimit:
+		return 0, Failure(sources.ReasonOther, "it sent more than %d MiB", dial.ReadLimit>>20)
+	}
+	return n, err
+}
+
+func (m *meter) decodeAll(reply any) error {
+	body, err := io.ReadAll(m)
+	if err != nil {
+		return err
+	}
+	return json.Unmarshal(body, reply)
+}
+
+// Failure returns a *sources.Failure. Its words must be ours, never the tool's.
+func Failure(reason sources.FailureReason, format string, args ...any) error {
+	return &sources.Failure{Reason: reason, Detail: fmt.Sprintf(format, args...)}
+}
+
+// refusal is a Failure that the tool answered with a status.
+type refusal struct {
+	error
+	status int
+}
+
+func (r refusal) Unwrap() error { return r.error }
+
+// Status is the HTTP status with which the tool refused a request, or 0 for any other outcome.
+func Status(err error) int {
+	refused, _ := errors.AsType[refusal](err)
+	return refused.status
+}
+
+func refused(endpoint string, status int) error {
+	reason, advice := sources.ReasonOther, ""
+	switch {
+	case status == http.StatusUnauthorized:
+		reason = sources.ReasonAuthentication
+	case status == http.StatusForbidden:
+		reason = sources.ReasonPermission
+	case status == http.StatusNotFound:
+		advice = "; check tool and url"
+	case status < http.StatusBadRequest:
+		advice = "; redirects are not followed, so url must be the address that they lead to"
+	case status == http.StatusBadGateway, status == http.StatusServiceUnavailable:
+		reason = sources.ReasonUnreachable
+	case status == http.StatusGatewayTimeout:
+		reason = sources.ReasonTimeout
+	}
+	return refusal{Failure(reason, "%s answered with status %d%s", endpoint, status, advice), status}
+}
+
+func explain(ctx context.Context, endpoint string, err error) error {
+	if _, explained := errors.AsType[*sources.Failure](err); explained || err == nil {
+		return err
+	}
+	if timeout, ok := errors.AsType[*url.Error](err); ctx.Err() != nil || ok && timeout.Timeout() {
+		return &sources.Failure{Reason: sources.ReasonTimeout}
+	}
+	if errors.Is(err, http.ErrSchemeMismatch) {
+		return Failure(sources.ReasonTLS, "the server does not speak TLS")
+	}
+	if failure := sources.ExplainNetwork(err); failure != nil {
+		return failure
+	}
+	return Failure(sources.ReasonOther, "the answer of %s was not understood; check tool and url", endpoint)
+}
