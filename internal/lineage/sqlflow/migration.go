@@ -96,12 +96,17 @@ func ReadMigration(dialect sources.Dialect, content []byte) Migration {
 	if strings.ContainsRune(text, 0) {
 		return refuse("the file holds NUL bytes: save it as UTF-8")
 	}
+	if strings.TrimSpace(text) == "" {
+		return refuse("the file is empty")
+	}
 	p := &parser{script: storedScript{Dialect: dialect}, budget: lex.NewBudget(len(text))}
 	h := newHistory(dialect)
 	for tokens := range lex.Statements(dialect, upHalf(text)) {
 		h.line = int(tokens[0].Line)
 		statements, err := p.lower(tokens)
 		switch {
+		case slices.ContainsFunc(tokens, isMisencoded):
+			h.unreadable("a name in it is not UTF-8: save the file as UTF-8")
 		case err != nil && !changesNoStructure(tokens):
 			h.unreadable(err.Error())
 		case err == nil:
@@ -116,6 +121,8 @@ func ReadMigration(dialect sources.Dialect, content []byte) Migration {
 	}
 	return h.migration()
 }
+
+func isMisencoded(t lex.Token) bool { return t.IsName() && strings.Contains(t.Text, "\ufffd") }
 
 var halfMarker = regexp.MustCompile(`(?i)^[\s\x{a0}\x{feff}]*--\s*(?:\+goose\s+|\+migrate\s+|migrate:)(up|down)(?:\s|$)`)
 

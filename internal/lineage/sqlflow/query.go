@@ -40,6 +40,8 @@ func (r *resolver) selectList(items []model.Item, s *scope) *relation {
 			name := item.Name
 			if hasHole(name) {
 				name = ""
+			} else if model.IsMask(name) {
+				name = r.unmask(s, name)
 			}
 			result.columns = append(result.columns, column{name: name, origins: r.expr(item.Expr, s, true), open: item.Many})
 			continue

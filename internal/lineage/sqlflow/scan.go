@@ -52,6 +52,9 @@ func scanTables(dialect sources.Dialect, tokens lex.Tokens) model.Statement {
 			s.keyword(i, top)
 		}
 	}
+	if slices.ContainsFunc(tokens, func(t lex.Token) bool { return t.Is("update", "delete", "merge", "returning") }) {
+		s.found.Reads = append(s.found.Reads, s.found.Writes...) // these read their target
+	}
 	s.dropCTEs()
 	return s.found
 }

@@ -129,6 +129,16 @@ func (r *resolver) reference(s *scope, term model.Term, selected bool) []origin 
 	if hasHole(name.Last()) {
 		return nil
 	}
+	if model.IsMask(name[0]) {
+		if name = (model.Name{r.unmask(s, name[0])}); name[0] == "" {
+			return nil
+		}
+	}
+	if term.Field != "" && r.findRange(s, name) != nil {
+		if _, isColumn := r.listed(s.columns, name[0]); !isColumn {
+			name = model.Name{name[0], term.Field}
+		}
+	}
 	if len(name) == 1 {
 		return r.bare(s, name[0], term.Lookup, selected)
 	}
@@ -143,6 +153,22 @@ func (r *resolver) reference(s *scope, term model.Term, selected bool) []origin 
 	}
 	r.doubt("no table in FROM is called " + name.Qualifier().Last())
 	return r.flagged(r.bare(s, name.Last(), model.InputOnly, selected), guessed, 0)
+}
+
+// unmask finds the column that a double-quoted word names. Without one, the word was a string.
+func (r *resolver) unmask(s *scope, mask string) string {
+	var unknown []column
+	for ; s != nil && r.spend(4*columnWork*(len(s.columns)+len(s.output))); s = s.parent {
+		for _, c := range slices.Concat(s.columns, s.output) {
+			if c.open {
+				unknown = append(unknown, c)
+			} else if model.Mask(c.name) == mask {
+				return c.name
+			}
+		}
+	}
+	r.mention(r.wholeRow(&relation{columns: unknown}))
+	return ""
 }
 
 func (r *resolver) bare(s *scope, name string, lookup model.Lookup, selected bool) []origin {

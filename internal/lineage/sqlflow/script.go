@@ -6,6 +6,7 @@ package sqlflow
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -20,6 +21,8 @@ import (
 
 // MaxSize is the most bytes of SQL that are parsed.
 const MaxSize = 1 << 20
+
+const maxStatements = 10_000
 
 // Script is the structure of some SQL: names, and no literal, comment or text. It is immutable, and
 // equal structure gives equal JSON.
@@ -50,9 +53,12 @@ func Parse(dialect sources.Dialect, sql string) *Script {
 	return &Script{p.script}
 }
 
+var errRoutine = errors.New("it defines a routine, whose body is not followed")
+
 type parser struct {
-	script storedScript
-	budget lex.Budget
+	script     storedScript
+	budget     lex.Budget
+	statements int
 }
 
 func newParser(dialect sources.Dialect, sql string) *parser {
@@ -76,10 +82,17 @@ func (p *parser) add(sql string, prepare func(lex.Tokens) lex.Tokens) {
 	var statements []model.Statement
 	empty := true
 	for tokens := range lex.Statements(p.script.Dialect, sql) {
+		if p.statements++; p.statements > maxStatements {
+			p.script.Doubt = fmt.Sprintf("only the first %d statements were read", maxStatements)
+			break
+		}
 		if empty = false; prepare != nil {
 			tokens = prepare(tokens)
 		}
 		lowered, err := p.lower(tokens)
+		if tokens.DefinesRoutine() {
+			err = errRoutine
+		}
 		if err != nil {
 			unread := scanTables(p.script.Dialect, tokens)
 			if p.budget > 0 || p.script.Doubt == "" {
@@ -117,7 +130,7 @@ func (p *parser) lower(tokens lex.Tokens) (statements []model.Statement, err err
 	return postgres.Lower(p.script.Dialect, tokens, &p.budget)
 }
 
-var quietCommands = lex.NewSet(`set unset echo qecho warn timing pset x t a restrict unrestrict encoding g gset if elif else endif q quit`)
+var quietCommands = lex.NewSet(`set unset echo qecho warn timing pset x t a restrict unrestrict encoding g gset q quit`)
 
 func psqlCommand(command lex.Token) []model.Statement {
 	if words := strings.Fields(command.Text[1:]); len(words) > 0 && quietCommands[words[0]] && !strings.ContainsAny(command.Text[1:], "\\`") {

@@ -100,8 +100,9 @@ type template struct {
 }
 
 var (
-	tagStart = regexp.MustCompile(`\{[{%#]|\[\[`)
-	closers  = map[string]string{"{{": "}}", "{%": "%}", "{#": "#}", "[[": "]]"}
+	tagStart  = regexp.MustCompile(`\{[{%#]|\[\[`)
+	closers   = map[string]string{"{{": "}}", "{%": "%}", "{#": "#}", "[[": "]]"}
+	separator = regexp.MustCompile(`(?i)^\s*(,|\+|\|\||and|or|union(\s+(all|distinct))?)\s*$`)
 	// dbtTable matches ref('orders') and source('shop', 'orders').
 	dbtTable = regexp.MustCompile(`^(?:ref\(\s*|source\(\s*['"](\w+)['"]\s*,\s*)['"](\w+)['"]\s*\)$`)
 )
@@ -195,11 +196,8 @@ func (t *template) block(word, code string, depth int) part {
 			choice = append(choice, option)
 		}
 		// A loop is read once, so a separator between its rounds is left out.
-		if len(choice) == 1 && strings.Contains(code, "not loop.") {
-			var separator strings.Builder
-			if choice[0].render(&separator, true); len(strings.TrimSpace(separator.String())) <= len("union distinct") {
-				return part{text: " "}
-			}
+		if len(choice) == 1 && len(choice[0].parts) == 1 && separator.MatchString(choice[0].parts[0].text) && strings.Contains(code, "loop.") {
+			return part{text: " "}
 		}
 		return part{choice: choice}
 	case word == "macro", word == "call", word == "set" && !strings.Contains(code, "="):

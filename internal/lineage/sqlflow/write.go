@@ -105,6 +105,8 @@ func (r *resolver) place(target *table, write model.Write, rows *relation) *rela
 		return &relation{columns: r.distinctly(rows.columns), shape: rows.shape}
 	case open:
 		names = model.Map(columns, func(c column) string { return c.name })
+	case len(rows.columns) < len(columns) && len(rows.columns) > 0 && r.dialect != sources.PostgreSQL && !target.temporary:
+		return r.placeAround(columns, rows)
 	default:
 		names = model.Map(columns[:min(len(columns), len(rows.columns))], func(c column) string { return c.name })
 	}
@@ -114,6 +116,16 @@ func (r *resolver) place(target *table, write model.Write, rows *relation) *rela
 	placed := &relation{columns: make([]column, len(names)), shape: rows.shape}
 	for i, origins := range r.fit(rows.columns, len(names)) {
 		placed.columns[i] = column{name: r.fieldName(target, columns, names[i]), origins: origins}
+	}
+	return placed
+}
+
+// placeAround fits too few values to a table, whose identity or generated columns take none and are
+// not marked in a snapshot.
+func (r *resolver) placeAround(columns []column, rows *relation) *relation {
+	placed, skipped := &relation{columns: slices.Clone(columns), shape: rows.shape}, len(columns)-len(rows.columns)
+	for i := range placed.columns {
+		placed.columns[i].origins = r.flagged(r.allOrigins(rows.columns[max(0, i-skipped):min(i+1, len(rows.columns))]), guessed, 0)
 	}
 	return placed
 }

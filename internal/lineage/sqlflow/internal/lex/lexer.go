@@ -12,10 +12,12 @@ type lexer struct {
 	dialect sources.Dialect
 	rest    string
 	line    int32
-	// delimiter ends a statement. MySQL's client can change it.
+	// delimiter is what MySQL's client was told ends a statement, if not a semicolon.
 	delimiter string
 	// versioned is set inside MySQL's /*! … */, whose content is code.
 	versioned bool
+	// noCopyData is set once the rest is known to hold no rows for COPY.
+	noCopyData bool
 }
 
 func (l *lexer) take(length int) string {
@@ -49,7 +51,7 @@ func (l *lexer) next() Token {
 	}
 	if token.Text = l.take(length); token.Kind == Quoted {
 		closer := token.Text[length-1:]
-		token.Text = strings.ReplaceAll(token.Text[1:length-1], closer+closer, closer)
+		token.Text, token.Double = strings.ReplaceAll(token.Text[1:length-1], closer+closer, closer), closer == `"`
 	}
 	return token
 }
@@ -110,7 +112,7 @@ func (l *lexer) commentLength() int {
 func (l *lexer) measure() (Kind, int) {
 	text, mysql, postgres := l.rest, l.dialect == sources.MySQL, l.dialect == sources.PostgreSQL
 	switch c := text[0]; {
-	case strings.HasPrefix(text, l.delimiter):
+	case l.delimiter != "" && strings.HasPrefix(text, l.delimiter):
 		return delimiter, len(l.delimiter)
 	case c == '\'' || c == '"' && mysql:
 		return String, quotedLength(text, 1, c, mysql)
@@ -166,7 +168,7 @@ func (l *lexer) wordLength(start int) int {
 		switch {
 		case c >= utf8.RuneSelf && !isBlank(c):
 		case (c == '#' || c == '@') && l.dialect == sources.SQLServer, c == '#' && l.dialect == sources.Oracle:
-		case c >= utf8.RuneSelf, !isWordByte(byte(c)), c == '$' && strings.HasPrefix(l.rest[start+i:], l.delimiter):
+		case c >= utf8.RuneSelf, !isWordByte(byte(c)), c == '$' && l.delimiter != "" && strings.HasPrefix(l.rest[start+i:], l.delimiter):
 			return i
 		}
 	}

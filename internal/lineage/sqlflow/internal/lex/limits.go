@@ -19,7 +19,7 @@ const (
 type Budget int
 
 // NewBudget allows for a script of a size in bytes.
-func NewBudget(size int) Budget { return Budget(500_000 + 2*size) }
+func NewBudget(size int) Budget { return Budget(300_000 + 2*size) }
 
 var (
 	errUnclosed  = errors.New("a quote, comment or block is never closed")
@@ -39,18 +39,21 @@ var (
 type level struct {
 	// chain counts the operators so far in this level and those around it.
 	chain int
-	// passes is how often a parser may read each token here.
-	passes int
-	isCase bool
+	// passes is how often a parser may read a token here, and base the same at the start of an expression.
+	passes, base   int
+	isCase, inFrom bool
 }
 
-// Admit says why a statement must not be given to a parser, or else charges its cost. rereads is
-// how often the parser may read what the parenthesis at an index encloses.
-func (b *Budget) Admit(tokens Tokens, rereads func(tokens Tokens, open int) int) error {
+// Rereads is how often a parser may read what the token at an index starts: up to its partner if it
+// is a parenthesis, and otherwise to the end of the expression.
+type Rereads func(tokens Tokens, i int) int
+
+// Admit says why a statement must not be given to a parser, or else charges its cost.
+func (b *Budget) Admit(tokens Tokens, rereads Rereads) error {
 	if len(tokens) > MaxTokens {
 		return errTooLong
 	}
-	levels, cost := append(make([]level, 0, 8), level{passes: 1}), 0
+	levels, cost := append(make([]level, 0, 8), level{passes: 1, base: 1}), 0
 	for i, token := range tokens {
 		top := &levels[len(levels)-1]
 		switch cost += top.passes; {
@@ -63,15 +66,19 @@ func (b *Budget) Admit(tokens Tokens, rereads func(tokens Tokens, open int) int)
 		case top.chain > maxChain:
 			return errChain
 		case token.Is("(", "[", "{"):
-			levels = append(levels, level{chain: top.chain, passes: top.passes * rereads(tokens, i)})
+			passes := top.passes * rereads(tokens, i)
+			levels = append(levels, level{chain: top.chain, passes: passes, base: passes})
 		case token.Is("case") && !tokens.At(i-1).Is("end", ".", "as"):
-			levels = append(levels, level{chain: top.chain, passes: top.passes, isCase: true})
+			levels = append(levels, level{chain: top.chain, passes: top.passes, base: top.passes, isCase: true})
 		case token.Is("end") && top.isCase && !tokens.At(i-1).Is("."), token.Is(")", "]", "}") && len(levels) > 1:
 			levels = levels[:len(levels)-1]
-		case token.Is("join", "apply"):
+		case token.Is("join", "straight_join", "apply"), token.Is(",") && top.inFrom:
 			top.chain += joinLinks
-		case token.Kind == Symbol && !token.Is(",", "."), operators.Has(token):
+		case token.Is(",", "select", "from", "where", "by", "set", "when", "then") && !tokens.At(i-1).Is(".", "@"):
+			top.passes, top.inFrom = top.base, token.Is("from") && !tokens.At(i-1).Is("distinct")
+		case token.Kind == Symbol && !token.Is("."), operators.Has(token):
 			top.chain++
+			top.passes *= rereads(tokens, i)
 		}
 	}
 	*b -= Budget(cost)
@@ -82,7 +89,7 @@ func (b *Budget) Admit(tokens Tokens, rereads func(tokens Tokens, open int) int)
 // and as an expression or join second.
 func SubqueryRereads(tokens Tokens, open int) int {
 	run := 1
-	if tokens.At(open+1).Is("select", "with", "values", "table") {
+	if tokens[open].Is("(") && tokens.At(open+1).Is("select", "with", "values", "table") {
 		for tokens.At(open - run).Is("(") {
 			run++
 		}

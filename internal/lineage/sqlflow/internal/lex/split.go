@@ -12,7 +12,7 @@ import (
 // more than MaxTokens.
 func Statements(dialect sources.Dialect, sql string) iter.Seq[Tokens] {
 	return func(yield func(Tokens) bool) {
-		l := &lexer{dialect: dialect, rest: sql, line: 1, delimiter: ";"}
+		l := &lexer{dialect: dialect, rest: sql, line: 1}
 		for l.rest != "" {
 			if tokens := l.statement(); len(tokens) > 0 && !yield(tokens) {
 				return
@@ -21,41 +21,50 @@ func Statements(dialect sources.Dialect, sql string) iter.Seq[Tokens] {
 	}
 }
 
+// nesting is what keeps a semicolon from ending a statement.
+type nesting struct {
+	parens, blocks int
+	// compound is set for a routine whose body is an IF or a loop, which only a DELIMITER ends.
+	compound bool
+}
+
 func (l *lexer) statement() Tokens {
 	tokens := make(Tokens, 0, min(len(l.rest)/4+1, 64))
-	var parens, blocks int
+	var open nesting
 	for {
 		before := *l
 		token := l.next()
 		switch {
-		case token.Kind == End && blocks > 0:
+		case token.Kind == End && open.blocks > 0:
 			return append(tokens, Token{Kind: Unclosed})
-		case token.Kind == End, l.endsBatch(token, before.line):
+		case token.Kind == End, token.Kind == delimiter, l.endsBatch(token, before.line):
 			return tokens
 		case token.Kind == Command && len(tokens) > 0:
 			*l = before
 			return tokens
 		case token.Kind == Command:
 			return Tokens{token}
-		case token.Kind == delimiter && (l.delimiter != ";" || parens <= 0 && blocks <= 0):
+		case token.Is(";") && open.parens <= 0 && open.blocks <= 0 && (!open.compound || l.delimiter == ""):
 			l.skipCopyData(tokens)
 			return tokens
-		case token.Kind == delimiter:
-			token.Kind = Symbol
 		case l.dialect == sources.MySQL && len(tokens) == 0 && token.Is("delimiter"):
-			if words := strings.Fields(l.takeLine()); len(words) > 0 && len(words[0]) <= 16 {
-				l.delimiter = words[0]
-			}
+			l.changeDelimiter()
 			continue
-		case token.Is("("):
-			parens++
-		case token.Is(")"):
-			parens--
-		case token.Kind == Word && parens == 0 && l.delimiter == ";" && l.dialect != sources.SQLServer:
-			blocks += blockChange(tokens, token)
+		case l.dialect != sources.SQLServer:
+			open.follow(tokens, token)
 		}
 		if len(tokens) <= MaxTokens {
 			tokens = append(tokens, token)
+		} else if token.Kind == Unclosed || token.Is(";", "alter", "drop", "rename") {
+			tokens[MaxTokens] = token // the signs that it has run into other statements
+		}
+	}
+}
+
+func (l *lexer) changeDelimiter() {
+	if words := strings.Fields(l.takeLine()); len(words) > 0 && len(words[0]) <= 16 {
+		if l.delimiter = words[0]; l.delimiter == ";" {
+			l.delimiter = ""
 		}
 	}
 }
@@ -70,20 +79,24 @@ func (l *lexer) endsBatch(token Token, previousLine int32) bool {
 	return following.Kind == End || following.Line > token.Line
 }
 
-// blockChange follows BEGIN … END in the body of a routine, whose semicolons end nothing.
-func blockChange(before Tokens, token Token) int {
-	previous := before.At(len(before) - 1)
-	switch {
-	case !token.Is("begin", "case", "end", "if", "loop", "while", "repeat") || previous.Is(".") || !before.DefinesRoutine():
-		return 0
+var blockWords = NewSet(`begin case end if loop while repeat then`)
+
+// follow counts parentheses, and BEGIN … END in the body of a routine.
+func (n *nesting) follow(before Tokens, token Token) {
+	switch previous := before.At(len(before) - 1); {
+	case token.Is("("):
+		n.parens++
+	case token.Is(")"):
+		n.parens--
+	case n.parens > 0 || !blockWords.Has(token) || previous.Is(".") || !before.DefinesRoutine():
 	case token.Is("end"):
-		return -1
+		n.blocks--
 	case token.Is("case") && previous.Is("end"):
-		return 0
-	case token.Is("begin", "case"), previous.Is("end"): // END IF closes nothing that was counted
-		return 1
+	case token.Is("begin", "case"), previous.Is("end") && !token.Is("then"): // END IF closes nothing that was counted
+		n.blocks++
+	case n.blocks == 0 && !token.Is("if"):
+		n.compound = true
 	}
-	return 0
 }
 
 // DefinesRoutine reports whether the statement creates a function, procedure, trigger or event.
@@ -100,12 +113,10 @@ func (ts Tokens) DefinesRoutine() bool {
 
 // skipCopyData passes over the rows that follow COPY … FROM STDIN.
 func (l *lexer) skipCopyData(statement Tokens) {
-	if l.dialect != sources.PostgreSQL || !statement.At(0).Is("copy") || !slices.ContainsFunc(statement, func(t Token) bool { return t.Is("stdin") }) {
+	if l.dialect != sources.PostgreSQL || l.noCopyData || !statement.At(0).Is("copy") || !slices.ContainsFunc(statement, func(t Token) bool { return t.Is("stdin") }) {
 		return
 	}
-	if length := lengthThrough(l.rest, 0, "\n\\."); length >= 0 {
-		l.take(length)
-	} else {
-		l.skipBlanks()
-	}
+	length := lengthThrough(l.rest, 0, "\n\\.")
+	l.take(max(length, 0))
+	l.noCopyData = length < 0
 }

@@ -36,6 +36,8 @@ type Token struct {
 	Kind Kind
 	// Spaced is set where white space or a comment came before it.
 	Spaced bool
+	// Double is set for a name in double quotes.
+	Double bool
 }
 
 // Is reports whether the token is one of the keywords or symbols.
@@ -145,6 +147,9 @@ func (s Set) Has(t Token) bool {
 	return s[string(lower[:len(t.Text)])]
 }
 
+// Replaced is the value of a string that [Text.Copy] did not keep.
+const Replaced = "?"
+
 // Text rebuilds SQL from tokens.
 type Text struct{ strings.Builder }
 
@@ -167,7 +172,7 @@ func (b *Text) Copy(t Token, opener, closer string) {
 	case t.Kind != String:
 		b.Put(t, t.Text)
 	case t.Text[0] != '\'' && t.Text[0] != '"' || strings.ContainsAny(t.Text[1:len(t.Text)-1], `'\`):
-		b.Put(t, "'?'")
+		b.Put(t, "'"+Replaced+"'")
 	default:
 		b.Put(t, "'"+t.Text[1:len(t.Text)-1]+"'")
 	}

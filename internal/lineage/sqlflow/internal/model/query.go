@@ -137,7 +137,9 @@ type Expr []Term
 // Term is one thing that an expression reads: a Column, a whole Row, a Query, a named Window, or the
 // select list's entry at Position, counted from 1.
 type Term struct {
-	Column   Name   `json:"c,omitempty"`
+	Column Name `json:"c,omitempty"`
+	// Field is what "(Column).Field" picks, which matters where Column turns out to be a table.
+	Field    string `json:"f,omitempty"`
 	Row      Name   `json:"row,omitempty"`
 	Query    *Query `json:"q,omitempty"`
 	Window   string `json:"w,omitempty"`

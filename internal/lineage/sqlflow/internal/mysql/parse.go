@@ -65,7 +65,20 @@ func Lower(tokens lex.Tokens, budget *lex.Budget) ([]model.Statement, error) {
 
 var errCutShort = errors.New("the server cut its text short")
 
-func rereads(tokens lex.Tokens, open int) int { return lex.SubqueryRereads(tokens, open) }
+var units = lex.NewSet(`microsecond second minute hour day week month quarter year`)
+
+// rereads covers each place where the parser backtracks.
+func rereads(tokens lex.Tokens, i int) int {
+	switch amount, unit := tokens.At(i+1), tokens.At(i+2); {
+	case tokens[i].Is("(") && tokens.At(i-1).Is("json_value"):
+		return 2
+	case !tokens[i].Is("interval"):
+		return lex.SubqueryRereads(tokens, i)
+	case amount.Kind != lex.Word && amount.Kind != lex.Symbol && (units.Has(unit) || strings.HasPrefix(unit.Text, "SQL_TSI_")):
+		return 1
+	}
+	return 3
+}
 
 // text rebuilds the statement, with a digest's placeholders turned back into values.
 func text(tokens lex.Tokens) string {
@@ -113,6 +126,8 @@ func rewrite(tokens lex.Tokens, i int, selecting bool) (replacement string, leng
 		return "v", 1
 	case token.Kind == lex.Parameter:
 		return " 0 ", 1
+	case token.Kind == lex.String && previous.Kind == lex.String: // the parser joins these in quadratic time
+		return " ", 1
 	case token.Kind != lex.Word:
 	// A digest spells each keyword by its last synonym, even where it was a name.
 	case token.Text == "SYSTEM_USER" && !next.Is("("):

@@ -1,9 +1,11 @@
 package mysql
 
 import (
+	"regexp"
 	"slices"
 
 	"github.com/sqlc-dev/marino/ast"
+	"github.com/sqlc-dev/marino/types"
 
 	"github.com/schemagate/schemagate/internal/lineage/sqlflow/internal/model"
 )
@@ -137,6 +139,16 @@ func (l *lowerer) view(name *ast.TableName, columns []ast.CIStr, query ast.Node,
 	return []model.Statement{{Kind: model.Create, Table: tableName(name), Columns: model.Map(columns, original), Query: l.query(query), View: true, Replaces: replaces}}
 }
 
+var displayWidth = regexp.MustCompile(`int\(\d+\)`)
+
+// typeText spells a type as MySQL's catalog does, which shows no width that was not written.
+func typeText(t *types.FieldType) string {
+	if t.GetFlen() == types.UnspecifiedLength {
+		return displayWidth.ReplaceAllString(t.InfoSchemaStr(), "int")
+	}
+	return t.InfoSchemaStr()
+}
+
 func alter(s *ast.AlterTableStmt) []model.Statement {
 	var changes []model.Alteration
 	var rename []model.Statement
@@ -157,7 +169,7 @@ func alter(s *ast.AlterTableStmt) []model.Statement {
 			change.To = bareName(spec.NewColumnName)
 			changes = append(changes, change)
 		case ast.AlterTableModifyColumn, ast.AlterTableChangeColumn:
-			change.To, change.Type = bareName(spec.NewColumns[0].Name), spec.NewColumns[0].Tp.InfoSchemaStr()
+			change.To, change.Type = bareName(spec.NewColumns[0].Name), typeText(spec.NewColumns[0].Tp)
 			if spec.Tp == ast.AlterTableModifyColumn {
 				change.Column = change.To
 			}

@@ -21,6 +21,14 @@ func (l *lowerer) expr(nodes ...any) model.Expr {
 			} else if len(name) > 0 {
 				terms = append(terms, model.Term{Row: name})
 			}
+		case *ast.A_Indirection:
+			name, _ := l.reference(n.Arg.GetColumnRef().GetFields())
+			field := n.Indirection[0].GetString_()
+			if len(name) != 1 || field == nil {
+				return true
+			}
+			terms = append(terms, model.Term{Column: name, Field: l.spell(field.Sval)})
+			model.Walk(n.Indirection, visit)
 		case *ast.SelectStmt:
 			terms = append(terms, model.Term{Query: l.selection(n)})
 		case *ast.SubLink:
@@ -67,6 +75,9 @@ func (l *lowerer) window(window *ast.WindowDef, base string) model.Expr {
 func (l *lowerer) reference(fields []*ast.Node) (name model.Name, star bool) {
 	if last := len(fields) - 1; last >= 0 && fields[last].GetAStar() != nil {
 		return l.names(fields[:last]), true
+	}
+	if len(fields) == 1 {
+		return model.Name{l.spellBare(lastName(fields))}, false
 	}
 	return l.names(fields), false
 }

@@ -131,7 +131,7 @@ func searchPath(list string, local bool) model.Statement {
 	var schemas []string
 	for tokens := range lex.Statements(sources.PostgreSQL, list) {
 		for _, token := range tokens {
-			if token.IsName() {
+			if token.IsName() || token.Text == lex.Replaced {
 				schemas = append(schemas, token.Spelling(sources.PostgreSQL))
 			}
 		}
@@ -140,6 +140,9 @@ func searchPath(list string, local bool) model.Statement {
 }
 
 func use(schemas []string, local bool) model.Statement {
+	if slices.Contains(schemas, lex.Replaced) {
+		return model.Statement{Kind: model.Unread, Reason: "its search path is not a plain list of names"}
+	}
 	schemas = slices.DeleteFunc(schemas, func(schema string) bool {
 		return schema == "" || schema == "$user" || schema == "pg_catalog" || schema == "pg_temp"
 	})

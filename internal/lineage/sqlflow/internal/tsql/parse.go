@@ -120,7 +120,8 @@ var syntax = lex.NewSet(`select distinct all top percent ties with as from where
 	nullif for xml json path auto raw root type elements include_null_values without_array_wrapper option recompile maxdop maxrecursion
 	nolock readuncommitted readpast holdlock updlock rowlock tablock tablockx noexpand rollup cube grouping sets any some at time zone
 	current_timestamp current_user system_user session_user user max n begin commit rollback tran transaction nocount xact_abort
-	ansi_nulls quoted_identifier off use print exec execute window openjson hash loop system_time of view pivot unpivot`)
+	ansi_nulls quoted_identifier off use print exec execute window openjson hash loop system_time of view pivot unpivot
+	throw return tablesample`)
 
 func holdsEveryName(script *ast.Script, tokens lex.Tokens) bool {
 	held := make(map[string]int, len(tokens)/2)

@@ -49,7 +49,7 @@ func (l *lowerer) statement(node ast.Statement) []model.Statement {
 		return append(l.subqueries(n.Predicate), l.statement(n.ThenStatement)...)
 	case *ast.WhileStatement:
 		return append(l.subqueries(n.Predicate), l.statement(n.Statement)...)
-	case *ast.DeclareVariableStatement, *ast.SetVariableStatement, *ast.PrintStatement:
+	case *ast.DeclareVariableStatement, *ast.SetVariableStatement, *ast.PrintStatement, *ast.ReturnStatement, *ast.ThrowStatement:
 		return l.subqueries(n)
 	case *ast.ExecuteStatement:
 		return model.Unseen("a procedure or dynamic SQL")

@@ -1,0 +1,19 @@
+package model
+
+import (
+	"hash/crc32"
+	"strconv"
+	"strings"
+)
+
+// No name starts with NUL, which parsing replaces.
+const maskPrefix = "\x00"
+
+// Mask stands for a bare "word" where that is a column if one has the name, and a string otherwise,
+// as in SQLite. It is enough to recognize the column, and does not hold the string.
+func Mask(name string) string {
+	return maskPrefix + strconv.FormatUint(uint64(crc32.ChecksumIEEE([]byte(strings.ToLower(name)))), 36)
+}
+
+// IsMask reports whether Mask made the name.
+func IsMask(name string) bool { return strings.HasPrefix(name, maskPrefix) }
