@@ -80,18 +80,18 @@ func TestStatements(t *testing.T) {
 	_, err := db.Statements(t, 10)
 	sourcetest.WantFailure(t, err, db.Config, sources.ReasonPermission)
 
-	const frequent, rare = "/* job */ insert into b select id from a", "update b\nset id = a.id from a"
+	const frequent, rare = "with c as (select) insert into b select id from a", "update b\nset id = a.id from a"
 	db.exec(t, "grant pg_read_all_stats to :reader", rare, frequent, frequent, "select id from a for update", "create table c as select id from a")
 	texts, err := db.Statements(t, 10)
 	slices.Sort(texts)
-	sourcetest.Equal(t, fmt.Sprint("statements; error ", err), texts, []string{frequent, "create table c as select id from a", rare})
+	sourcetest.Equal(t, fmt.Sprint("statements; error ", err), texts, []string{"create table c as select id from a", rare, frequent})
 	texts, _ = db.Statements(t, 1)
 	sourcetest.Equal(t, "the most frequent", texts, []string{frequent})
 }
 
 func TestCount(t *testing.T) {
 	db := newDatabase(t, `create table runs (began timestamp); insert into runs values ('2026-01-01 00:00'), ('2026-01-01 00:59'), ('2026-01-01 01:00');
-		grant all on runs to :reader; alter role :reader set timezone = 'Asia/Tokyo'`)
+		grant all on runs to :reader; alter role :reader set timezone = 9`)
 	for query, reason := range map[string]sources.FailureReason{
 		"with gone as (delete from runs returning 1) select count(*) from gone": sources.ReasonPermission,
 		"commit; delete from runs":    sources.ReasonOther,

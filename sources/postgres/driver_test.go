@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"testing"
 	"time"
@@ -107,6 +108,11 @@ func TestNoSessionOutlivesABlockedRead(t *testing.T) {
 	sourcetest.WantFailure(t, read(t.Context(), 300*time.Millisecond), db.Config, sources.ReasonTimeout)
 	waitUntilNoSession(t, db)
 
+	version, err := count(t, reader(db.admin.Config), "select current_setting('server_version_num')")
+	testserver.Must(t, err)
+	if version < 140000 || runtime.GOOS != "linux" {
+		t.Skip("this server cannot notice that a client has gone")
+	}
 	ctx, cancel := context.WithCancel(t.Context())
 	done := make(chan error)
 	go func() { done <- read(ctx, time.Hour) }()

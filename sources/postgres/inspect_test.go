@@ -205,7 +205,7 @@ func TestOtherEncodings(t *testing.T) {
 		server.Database("postgres").Exec(t, "create database "+name+" template template0 encoding "+encoding)
 		return withReader(t, server.Database(name), script)
 	}
-	latin := create("latin1", `set client_encoding = utf8; create table U&"caf\00e9" (id int)`)
+	latin := create("latin1", `do $$ begin execute format('create table %I ()', 'caf' || chr(233)); end $$`)
 	sourcetest.Equal(t, "LATIN1", sourcetest.Labels(latin.Select(t, named("café", "订单"))), []string{"café"})
 	ascii := create("sql_ascii", `create table t (id int); comment on table t is E'caf\xe9'`)
 	sourcetest.Equal(t, "SQL_ASCII", ascii.Read(t).Table("t").Comment, "caf\uFFFD")

@@ -40,7 +40,7 @@ func (c *conn) Statements(ctx context.Context, limit int) ([]string, error) {
 
 // Count binds $1 and $2 as timestamptz, in UTC. The query runs under the account's own search_path.
 func (c *conn) Count(ctx context.Context, query string, from, to time.Time) (int64, error) {
-	if err := c.send(ctx, append(beginLimited(ctx), statement{sql: "set local timezone = 'UTC'"})...); err != nil {
+	if err := c.send(ctx, append(beginLimited(ctx), statement{sql: "set local time zone 0"})...); err != nil {
 		return 0, err
 	}
 	defer func() { _ = c.send(ctx, end) }()
