@@ -1,0 +1,109 @@
+package lineage
+
+import (
+	"github.com/schemagate/schemagate/internal/asset"
+	"github.com/schemagate/schemagate/internal/lineage/sqlflow"
+	"github.com/schemagate/schemagate/sources"
+)
+
+// BIAsset is a dashboard, chart or dataset as its tool describes it. Its JSON form is stored, so
+// give its lists in a steady order.
+type BIAsset struct {
+	BIRef
+	Name string `json:"name"`
+	URL  string `json:"url,omitempty"`
+	// OtherURLs also lead to it, such as one with a slug. See [Graph.AssetAtURL].
+	OtherURLs []string `json:"otherUrls,omitempty"`
+	Owner     string   `json:"owner,omitempty"`
+	// Problem says why Reads is incomplete. What goes wrong in resolving SQL is added to it.
+	Problem string `json:"problem,omitempty"`
+	// Reads of a dashboard name its charts, and need no Columns.
+	Reads []BIRead `json:"reads,omitempty"`
+}
+
+// BIRef names an asset within one BI source.
+type BIRef struct {
+	// Kind is asset.Dashboard, asset.Chart or asset.BIDataset.
+	Kind asset.Kind `json:"kind"`
+	ID   string     `json:"id"`
+}
+
+// BIRead is one thing that a BI asset reads: a Table or SQL on a Database, or another Asset.
+type BIRead struct {
+	Database BIDatabase `json:"database,omitzero"`
+	// Table takes an empty Namespace for the database's Schema. In MySQL, a Namespace is a database.
+	Table sources.TableID `json:"table,omitzero"`
+	// SQL's result columns become the asset's own. The asset breaks as a whole without a field that
+	// the SQL names; a field that only * brings in breaks just those who use it.
+	SQL   *sqlflow.Script `json:"sql,omitempty"`
+	Asset BIRef           `json:"asset,omitzero"`
+
+	// PassesColumns makes every column of the Table or Asset a column of this asset, under the same
+	// name, as in a physical dataset. Losing one then breaks just those who use it.
+	PassesColumns bool `json:"passes,omitempty"`
+	// Columns are those of the Table, the Asset or the SQL's result that are used.
+	Columns []BIColumn `json:"columns,omitempty"`
+	// Uncertain is set where any other column may be used too.
+	Uncertain bool `json:"uncertain,omitempty"`
+}
+
+// BIDatabase is a database as a BI tool knows it.
+type BIDatabase struct {
+	// Dialect is empty for a product that cannot be pulled. Scheme then names it, such as snowflake.
+	Dialect sources.Dialect `json:"engine,omitempty"`
+	Scheme  string          `json:"scheme,omitempty"`
+	Host    string          `json:"host,omitempty"`
+	// Port defaults to the dialect's.
+	Port int `json:"port,omitempty"`
+	// Database is the service name for Oracle, and the file for SQLite.
+	Database string `json:"database,omitempty"`
+	// Schema holds unqualified names; by default the engine's usual one.
+	Schema string `json:"schema,omitempty"`
+}
+
+// BIColumn is the use of one column. Columns of BI assets match in any letter case.
+type BIColumn struct {
+	Name string `json:"name"`
+	// As is the asset's own column that it goes into, if any.
+	As string `json:"as,omitempty"`
+	// Indirect is set where it only filters, joins, groups or sorts.
+	Indirect bool `json:"indirect,omitempty"`
+	// OnDemand is set where As is computed only for those who ask for it, as a dataset's calculated
+	// column or metric is. Losing Name then breaks those who use As, and not every reader of the asset.
+	OnDemand bool `json:"onDemand,omitempty"`
+}
+
+// BIInfo is what dashboards, charts and BI datasets have in common.
+type BIInfo struct {
+	BIRef
+	SourceID string
+	Name     string
+	URL      string
+	Owner    string
+	Problem  string
+}
+
+// Dashboard is a BI tool's dashboard.
+type Dashboard struct{ BIInfo }
+
+// Chart is a BI tool's chart or question.
+type Chart struct{ BIInfo }
+
+// BIDataset is a BI tool's dataset or model.
+type BIDataset struct{ BIInfo }
+
+var biSchemes = map[asset.Kind]asset.Scheme{asset.Dashboard: asset.DashboardScheme, asset.Chart: asset.ChartScheme, asset.BIDataset: asset.BIDatasetScheme}
+
+func (r BIRef) urn(sourceID string) asset.URN { return asset.NewURN(biSchemes[r.Kind], sourceID, r.ID) }
+
+// URN implements [asset.Asset].
+func (b *BIInfo) URN() asset.URN { return b.urn(b.SourceID) }
+
+// AssetKind implements [asset.Asset].
+func (b *BIInfo) AssetKind() asset.Kind { return b.Kind }
+
+// Title implements [asset.Asset].
+func (b *BIInfo) Title() string { return b.Name }
+
+// ReportedOwner implements [asset.Asset].
+func (b *BIInfo) ReportedOwner() string { return b.Owner }

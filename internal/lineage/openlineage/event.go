@@ -1,0 +1,74 @@
+// Package openlineage reads OpenLineage events (spec 2-0-2), keeping only what lineage needs.
+package openlineage
+
+import (
+	"time"
+
+	"github.com/schemagate/schemagate/sources"
+)
+
+// Type says what happened to a run.
+type Type string
+
+// The types of run event.
+const (
+	Start    Type = "START"
+	Running  Type = "RUNNING"
+	Complete Type = "COMPLETE"
+	Abort    Type = "ABORT"
+	Fail     Type = "FAIL"
+	Other    Type = "OTHER"
+)
+
+// Event is a run event, a job event (no RunID) or a dataset event (no Job, and one output).
+// A nil facet was not sent; one that was sent as deleted is there, and empty.
+type Event struct {
+	Time time.Time
+	Type Type
+
+	RunID       string
+	ParentRunID string
+
+	Job sources.TableID
+	// Stream is set for a job that is not expected to end.
+	Stream bool
+	Owner  *string
+	SQL    *SQL
+
+	Inputs, Outputs []Dataset
+}
+
+// SQL is the sql facet. Its literals are data: never store or log it.
+type SQL struct{ Query, Dialect string }
+
+// Dataset is an input or an output, under its producer's namespace and name.
+type Dataset struct {
+	sources.TableID
+	Schema    *[]sources.Field
+	Flows     *[]Flow
+	Symlinks  *[]Symlink
+	Lifecycle *Lifecycle
+}
+
+// Flow is one pair of the columnLineage facet.
+type Flow struct {
+	From      sources.TableID
+	FromField string
+	// ToField is empty where the field shapes the whole dataset.
+	ToField string
+	Direct  bool
+}
+
+// Symlink is another name of a dataset. Its JSON form is stored.
+type Symlink struct {
+	sources.TableID
+	// Table is set where the name is a table's, and not a storage location.
+	Table bool `json:"table,omitempty"`
+}
+
+// Lifecycle is the lifecycleStateChange facet.
+type Lifecycle struct {
+	Dropped bool
+	// RenamedFrom is the zero value unless the dataset was renamed.
+	RenamedFrom sources.TableID
+}
