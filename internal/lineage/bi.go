@@ -81,6 +81,8 @@ type BIInfo struct {
 	URL      string
 	Owner    string
 	Problem  string
+
+	otherURLs []string
 }
 
 // Dashboard is a BI tool's dashboard.

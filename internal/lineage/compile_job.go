@@ -1,0 +1,172 @@
+package lineage
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/schemagate/schemagate/internal/asset"
+	"github.com/schemagate/schemagate/internal/lineage/sqlflow"
+	"github.com/schemagate/schemagate/sources"
+)
+
+func (c *compiler) jobNode(job sources.TableID) *node {
+	n := c.other(asset.Job, (&Job{Namespace: job.Namespace, Name: job.Name}).URN())
+	n.id = job
+	return n
+}
+
+func (c *compiler) job(facts *jobFacts) { c.describe(c.jobNode(facts.Job), facts) }
+
+func (c *compiler) setOwners(owners *map[string]string) {
+	c.owners = *owners
+	for _, n := range c.others {
+		c.touch(n)
+	}
+}
+
+func (c *compiler) slot(s *slot) {
+	if len(s.Claims) == 0 {
+		return
+	}
+	job := c.jobNode(s.Job)
+	c.unit.job = job
+	for i := range s.Claims {
+		claim, output := &s.Claims[i], job
+		if s.Output.Name != "" {
+			output = c.table(s.Output)
+		}
+		c.like = link{job: job, run: claim.Rank.Run, at: claim.Rank.At, evidence: ByEvent}
+		for _, flow := range claim.Columns.Flows {
+			c.pair(c.link(c.table(claim.Columns.Tables[flow.Table]), output), flow.From, flow.To, flagIf(!flow.Indirect, direct))
+		}
+		var elsewhere map[*node]bool
+		if len(claim.SQL) > 0 {
+			elsewhere = c.claimSQL(claim, output)
+		}
+		for _, dataset := range claim.Tables {
+			if input := c.table(dataset); c.links[[2]*node{input, output}] == nil && !elsewhere[input] {
+				c.link(input, output).uncertain = true
+			}
+		}
+		written := false
+		for _, l := range c.links {
+			written = written || l.to == output
+		}
+		if !written && output != job {
+			c.link(job, output)
+		}
+		c.flush()
+	}
+}
+
+// claimSQL adds what a run's SQL says of one output, which is the job itself where it has none.
+// It returns the inputs that are known to feed only other outputs.
+func (c *compiler) claimSQL(claim *claim, output *node) (elsewhere map[*node]bool) {
+	scope := c.claimScope(claim)
+	analysis := analyze(claim.SQL, scope)
+	if len(claim.Columns.Flows) > 0 {
+		c.addUnmentioned(analysis, scope, output)
+		return nil
+	}
+	others := map[*node]bool{}
+	for _, dataset := range claim.Outputs {
+		others[c.table(dataset)] = c.table(dataset) != output
+	}
+	// A script that writes nothing is a model's SELECT, whose result is the one output.
+	selects := len(analysis.Writes) == 0 && len(claim.Outputs) == 1
+	fed, elsewhere := map[*node][]*link{}, map[*node]bool{}
+	for _, flow := range analysis.Flows {
+		from, to, toField := scope.node(flow.From), scope.node(flow.To), flow.ToField
+		if to == nil {
+			if to = output; !selects {
+				toField = ""
+			}
+		}
+		if from != nil && others[to] {
+			elsewhere[from] = true
+		} else if from != nil {
+			l := c.link(from, to)
+			c.pair(l, flow.FromField, toField, flagsOf(flow))
+			fed[from] = append(fed[from], l)
+		}
+	}
+	for _, read := range analysis.Reads {
+		from := scope.node(read.TableRef)
+		if from == nil || read.Certain && elsewhere[from] {
+			continue
+		}
+		if len(fed[from]) == 0 {
+			fed[from] = []*link{c.link(from, output)}
+		}
+		for _, l := range fed[from] {
+			l.uncertain = !read.Certain
+		}
+	}
+	return elsewhere
+}
+
+// addUnmentioned adds the fields that SQL names and column lineage leaves out. Most producers list
+// only those whose values flow, and a job breaks just the same without one that it filters by.
+func (c *compiler) addUnmentioned(analysis sqlflow.Analysis, scope sqlScope, output *node) {
+	type field struct {
+		table *node
+		name  string
+	}
+	mentioned := map[field]bool{}
+	for _, l := range c.links {
+		mentioned[field{table: l.from}] = true
+		for _, p := range l.pairs {
+			mentioned[field{l.from, strings.ToLower(p.from)}] = true
+		}
+	}
+	for _, flow := range analysis.Flows {
+		from := scope.node(flow.From)
+		if from != nil && !mentioned[field{from, strings.ToLower(flow.FromField)}] && (flow.To == nil || scope.node(flow.To) == output) {
+			c.pair(c.link(from, output), flow.FromField, "", flagIf(flow.Guessed, guessed))
+		}
+	}
+	for _, read := range analysis.Reads {
+		from := scope.node(read.TableRef)
+		if l := c.links[[2]*node{from, output}]; l != nil && !read.Certain && !mentioned[field{table: from}] {
+			l.uncertain = true
+		}
+	}
+}
+
+// claimScope takes a name for the run's own dataset that ends in it, and otherwise for a table of
+// the database that the run works in.
+func (c *compiler) claimScope(claim *claim) sqlScope {
+	datasets := slices.Concat(claim.Tables, claim.Columns.Tables, claim.Outputs)
+	byLastPart := map[string][]sources.TableID{}
+	var fallback *home
+	for _, dataset := range datasets {
+		parts := splitName(dataset.Name)
+		last := strings.ToLower(parts[len(parts)-1].Text)
+		byLastPart[last] = append(byLastPart[last], dataset)
+		if fallback == nil {
+			if at := locate(dataset); at.dialect != "" {
+				fallback = new(at.home())
+			}
+		}
+	}
+	return func(name []sources.Identifier) *node {
+		var matches []*node
+		for _, dataset := range byLastPart[strings.ToLower(name[len(name)-1].Text)] {
+			if n := c.table(dataset); endsIn(splitName(dataset.Name), name) && !slices.Contains(matches, n) {
+				matches = append(matches, n)
+			}
+		}
+		var meant *node
+		if fallback != nil {
+			meant = c.table(fallback.dataset(name...))
+		}
+		if len(matches) == 0 || slices.Contains(matches, meant) {
+			return meant
+		}
+		return matches[0]
+	}
+}
+
+func endsIn(full, name []sources.Identifier) bool {
+	return len(name) <= len(full) && slices.EqualFunc(full[len(full)-len(name):], name, func(a, b sources.Identifier) bool { return strings.EqualFold(a.Text, b.Text) })
+}

@@ -1,0 +1,286 @@
+package lineage
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/schemagate/schemagate/internal/asset"
+	"github.com/schemagate/schemagate/internal/catalog"
+	"github.com/schemagate/schemagate/internal/fault"
+	"github.com/schemagate/schemagate/sources"
+)
+
+// ProposedChangeKind is what a migration does to a table or field.
+type ProposedChangeKind string
+
+// The kinds of change.
+const (
+	Drop   ProposedChangeKind = "DROP"
+	Rename ProposedChangeKind = "RENAME"
+	Retype ProposedChangeKind = "RETYPE"
+)
+
+// ProposedChange is one change that someone is about to make.
+type ProposedChange struct {
+	// Kind is Drop if empty.
+	Kind       ProposedChangeKind
+	Connection string
+	Table      string
+	// Field is empty for the whole table.
+	Field string
+}
+
+// The limits on one impact.
+const (
+	MaxAffected = 10_000
+	MaxChanges  = 1000
+)
+
+// Impact is what would break.
+type Impact struct {
+	// Affected is nearest first.
+	Affected  []*Affected
+	Truncated bool
+	// Gaps says why the answer may be short.
+	Gaps []string
+}
+
+// Affected is one asset that would break.
+type Affected struct {
+	Asset    asset.Asset
+	Distance int
+	// Certain is unset where the asset may not depend on what changes after all.
+	Certain bool
+	step    *step
+}
+
+// Path leads from what changes to the asset, and has both.
+func (a *Affected) Path() []asset.Asset {
+	path := make([]asset.Asset, a.Distance+1)
+	for s := a.step; s != nil; s = s.parent {
+		path[s.distance] = s.asset
+	}
+	return path
+}
+
+// step is the breaking of a node, or of one of its columns. For a job, the field is the run.
+type step struct {
+	point
+	parent   *step
+	distance int
+	certain  bool
+	effect   effect
+	asset    asset.Asset
+	// renamed is set where the step is a change, and only a change of name.
+	renamed bool
+}
+
+type effect uint8
+
+const (
+	breaks effect = iota
+	// vanishes takes a column from a BI asset, which is listed only on the way to something that breaks.
+	vanishes
+	// concerns lists an asset, and goes no further.
+	concerns
+)
+
+// spread is the search for what breaks, level by level.
+type spread struct {
+	x         *index
+	preferred *catalog.Connection
+	// dropped are the tables that go anyway.
+	dropped map[*node]bool
+	// seen says of each step taken whether it was certain.
+	seen   map[stepKey]bool
+	next   []*step
+	listed map[*node]*Affected
+	// loose holds the tables that no unit names, which foreign keys may still lead to.
+	loose map[spot]*node
+	sites map[*site]bool
+	gaps  []string
+}
+
+type stepKey struct {
+	point
+	effect effect
+}
+
+// Impact lists what the changes, taken together, would break: at most limit assets, or MaxAffected.
+func (g *Graph) Impact(ctx context.Context, changes []ProposedChange, limit int) (*Impact, error) {
+	if len(changes) > MaxChanges {
+		return nil, fault.New(fault.LimitExceeded, "impact takes at most %d changes", MaxChanges)
+	}
+	impact, err := g.spread(changes, min(max(limit, 0), MaxAffected))
+	if err != nil {
+		return nil, err
+	}
+	gaps, err := g.tenantGaps(ctx)
+	if err != nil {
+		return nil, err
+	}
+	impact.Gaps = append(impact.Gaps, gaps...)
+	return impact, nil
+}
+
+func (g *Graph) spread(changes []ProposedChange, limit int) (*Impact, error) {
+	defer g.read()()
+	s := &spread{x: g.x, dropped: map[*node]bool{}, seen: map[stepKey]bool{}, listed: map[*node]*Affected{}, loose: map[spot]*node{}, sites: map[*site]bool{}}
+	var level []*step
+	for _, change := range changes {
+		roots, err := s.roots(change)
+		if err != nil {
+			return nil, err
+		}
+		level = append(level, roots...)
+	}
+	for _, root := range level {
+		s.followKeys(root)
+		s.followWriters(root)
+	}
+	for len(level) > 0 && len(s.listed) <= limit {
+		for _, from := range level {
+			s.follow(from)
+		}
+		level, s.next = s.next, nil
+		slices.SortFunc(level, compareSteps)
+		for _, reached := range level {
+			if reached.effect != vanishes {
+				s.list(reached)
+			}
+		}
+	}
+	impact := &Impact{Affected: make([]*Affected, 0, len(s.listed)), Truncated: len(s.listed) > limit}
+	for n, affected := range s.listed {
+		impact.Affected, s.sites[n.site] = append(impact.Affected, affected), true
+	}
+	slices.SortFunc(impact.Affected, func(a, b *Affected) int {
+		return cmp.Or(a.Distance-b.Distance, compareNodes(a.step.node, b.step.node))
+	})
+	impact.Affected, impact.Gaps = impact.Affected[:min(len(impact.Affected), limit)], append(g.siteGaps(s.sites), s.gaps...)
+	return impact, nil
+}
+
+func compareSteps(a, b *step) int {
+	if order := cmp.Or(comparePoints(a.point, b.point), cmp.Compare(a.effect, b.effect)); order != 0 || a.certain == b.certain {
+		return order
+	}
+	if a.certain {
+		return -1
+	}
+	return 1
+}
+
+// take queues a step, unless it was taken before and is no more certain now.
+func (s *spread) take(from *step, to point, certain bool, effect effect) {
+	certain = certain && from.certain
+	key := stepKey{to, effect}
+	if wasCertain, taken := s.seen[key]; s.dropped[to.node] || taken && (wasCertain || !certain) {
+		return
+	}
+	s.seen[key], s.next = certain, append(s.next, &step{point: to, parent: from, distance: from.distance + 1, certain: certain, effect: effect})
+}
+
+func (s *spread) list(reached *step) {
+	certain := reached.certain
+	for at := reached; at.parent != nil && (at == reached || at.effect == vanishes); at = at.parent {
+		affected := s.listed[at.node]
+		if affected == nil {
+			affected = &Affected{Asset: s.x.asset(at.node, s.preferred), Distance: at.distance, step: at}
+			s.listed[at.node] = affected
+		} else if at.distance < affected.Distance {
+			affected.Distance, affected.step = at.distance, at
+		}
+		at.asset, affected.Certain = affected.Asset, affected.Certain || certain
+	}
+}
+
+func (s *spread) follow(from *step) {
+	if from.effect == concerns {
+		return
+	}
+	if from.kind == asset.Job {
+		for _, l := range from.made {
+			if l.run == from.field && l.to.kind == asset.Table && !l.retired() {
+				s.take(from, point{node: l.to}, true, breaks)
+			}
+		}
+		return
+	}
+	for _, l := range from.out {
+		// PostgreSQL's views refer to tables and columns by number.
+		if l.retired() || from.renamed && l.evidence == ByView && from.site.rules.Dialect == sources.PostgreSQL {
+			continue
+		}
+		reader := point{node: l.to}
+		if l.job != nil {
+			reader = point{l.job, l.run}
+		}
+		if from.field == "" {
+			s.take(from, reader, true, breaks)
+		} else {
+			s.followField(from, l, reader)
+		}
+	}
+}
+
+func (s *spread) followField(from *step, l *link, reader point) {
+	for _, p := range l.pairsFrom(from.field) {
+		switch {
+		case p.is(starred) && p.to == "":
+		case p.is(starred):
+			s.take(from, point{l.to, p.to}, !p.is(guessed), vanishes)
+		case p.is(onDemand):
+			s.take(from, point{l.to, p.to}, !p.is(guessed), breaks)
+		default:
+			s.take(from, reader, !p.is(guessed), breaks)
+		}
+	}
+	if l.passes {
+		s.take(from, point{l.to, strings.ToLower(from.field)}, true, vanishes)
+	}
+	if l.uncertain {
+		s.take(from, reader, false, breaks)
+	}
+}
+
+// followKeys lists the tables whose foreign keys stand in a change's way. A key follows a rename by
+// itself, and its table's readers do not depend on it.
+func (s *spread) followKeys(root *step) {
+	if root.renamed || !root.recorded {
+		return
+	}
+	for _, m := range root.site.members {
+		if m.snapshot == nil {
+			continue
+		}
+		for _, table := range m.snapshot.ReferencedBy(root.id) {
+			if slices.ContainsFunc(table.ForeignKeys, func(key sources.ForeignKey) bool {
+				return key.Target == root.id && (root.field == "" || slices.Contains(key.TargetFields, root.field))
+			}) {
+				s.take(root, point{node: s.recordedNode(root.site, table.TableID)}, true, concerns)
+			}
+		}
+	}
+}
+
+// followWriters lists the jobs that write what changes. One that makes its output anew on each run
+// survives, so this is never certain.
+func (s *spread) followWriters(root *step) {
+	for _, l := range root.in {
+		if l.job != nil && (root.field == "" || slices.ContainsFunc(l.pairs, func(p pair) bool { return p.to == root.field })) {
+			s.take(root, point{node: l.job}, false, concerns)
+		}
+	}
+}
+
+func (s *spread) recordedNode(in *site, id sources.TableID) *node {
+	at := spot{place: placeIn(in, id), id: id, recorded: true}
+	if n := cmp.Or(s.x.nodeAt(at), s.loose[at]); n != nil {
+		return n
+	}
+	s.loose[at] = newTableNode(at)
+	return s.loose[at]
+}

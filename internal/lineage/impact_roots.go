@@ -1,0 +1,107 @@
+package lineage
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/schemagate/schemagate/internal/asset"
+	"github.com/schemagate/schemagate/internal/catalog"
+	"github.com/schemagate/schemagate/internal/fault"
+	"github.com/schemagate/schemagate/sources"
+)
+
+// roots finds what a change names.
+func (s *spread) roots(change ProposedChange) ([]*step, error) {
+	connection := s.x.view.Connection(change.Connection)
+	if connection == nil {
+		names := make([]string, len(s.x.view.Connections))
+		for i, known := range s.x.view.Connections {
+			names[i] = known.Name
+		}
+		return nil, fault.New(fault.NotFound, "there is no connection %.120q%s", change.Connection, sources.DidYouMean(sources.Suggest(change.Connection, slices.Values(names))))
+	}
+	if len(change.Table)+len(change.Field) > 2*sources.MaxNameBytes {
+		return nil, fault.New(fault.LimitExceeded, "a name takes at most %d bytes", sources.MaxNameBytes)
+	}
+	in := s.x.sites.byConnection[connection.ID]
+	s.sites[in], s.preferred = true, cmp.Or(s.preferred, connection)
+	nodes, err := s.changedNodes(in, in.member(connection.ID), change.Table)
+	if err != nil {
+		return nil, err
+	}
+	var roots []*step
+	for _, n := range nodes {
+		table := s.x.tableAsset(n, connection)
+		root := step{point: point{node: n}, certain: true, asset: table, renamed: change.Kind == Rename}
+		if change.Field == "" {
+			s.dropped[n], roots = s.dropped[n] || cmp.Or(change.Kind, Drop) == Drop, append(roots, &root)
+			continue
+		}
+		fields, err := s.changedFields(table, change.Field)
+		if err != nil {
+			return nil, err
+		}
+		for _, field := range fields {
+			root.field, root.asset = field, asset.Asset(fieldAsset(table, field))
+			roots = append(roots, new(root))
+		}
+	}
+	return roots, nil
+}
+
+// changedNodes are a table with its partitions or, where no version has it, its skeletons.
+func (s *spread) changedNodes(in *site, m member, typed string) ([]*node, error) {
+	if m.snapshot != nil {
+		if table := m.snapshot.Table(typed); table != nil {
+			nodes := []*node{s.recordedNode(in, table.TableID)}
+			for _, id := range table.Partitions {
+				if m.snapshot.TableAt(id) != nil {
+					nodes = append(nodes, s.recordedNode(in, id))
+				}
+			}
+			return nodes, nil
+		}
+	}
+	var nodes []*node
+	for _, id := range in.rules.Candidates(typed) {
+		at := s.x.spotOf(locate(in.home.table(id)))
+		if n := s.x.nodeAt(at); n != nil && n.named() && !slices.Contains(nodes, n) {
+			nodes = append(nodes, n)
+		}
+	}
+	switch {
+	case m.snapshot == nil: // The site's gap says so.
+	case len(nodes) == 0:
+		return nil, fault.New(fault.NotFound, "the latest version of connection %q has no table %.120q%s", m.Name, typed, sources.DidYouMean(m.snapshot.SuggestTables(typed)))
+	default:
+		s.gaps = append(s.gaps, fmt.Sprintf("only lineage knows the table %.120q: the latest version of connection %q lacks it", typed, m.Name))
+	}
+	return nodes, nil
+}
+
+// changedFields takes the name on trust where the table's fields are not all known.
+func (s *spread) changedFields(table *catalog.Table, typed string) ([]string, error) {
+	var names []string
+	for _, field := range table.Match(typed) {
+		names = append(names, field.Name)
+	}
+	switch {
+	case table.Skeleton():
+		for _, field := range table.Fields {
+			if strings.EqualFold(field.Name, typed) && !slices.Contains(names, field.Name) {
+				names = append(names, field.Name)
+			}
+		}
+	case len(names) > 0:
+	case table.Complete():
+		return nil, fault.New(fault.NotFound, "the table %q has no field %.120q%s", table.Label(), typed, sources.DidYouMean(table.SuggestFields(typed)))
+	default:
+		s.gaps = append(s.gaps, fmt.Sprintf("the field %.120q is not among those known of %q, which was only sampled or read in part", typed, table.Label()))
+	}
+	if len(names) == 0 {
+		return []string{typed}, nil
+	}
+	return names, nil
+}

@@ -1,0 +1,171 @@
+package lineage
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/schemagate/schemagate/internal/asset"
+	"github.com/schemagate/schemagate/internal/catalog"
+	"github.com/schemagate/schemagate/sources"
+)
+
+// index is a tenant's compiled graph.
+type index struct {
+	// updating admits one update at a time, which holds mu only once it has read all that it needs.
+	updating sync.Mutex
+	mu       sync.RWMutex
+
+	revision int64
+	view     *catalog.View
+	sites    sites
+
+	units  map[string]*unit
+	tables map[place][]*node
+	others map[asset.URN]*node
+	// symlinks has, for a dataset, the other names that records say it goes by.
+	symlinks  map[spot][]symlink
+	stale     map[*unit]bool
+	owners    map[string]string
+	published map[string]time.Time
+
+	// fingerprint sums the signatures of the nodes. Those in unsigned are still to be brought up to date.
+	fingerprint uint64
+	unsigned    map[*node]bool
+	// epoch grows whenever a name may have come to resolve differently.
+	epoch  int64
+	former atomic.Pointer[formerURNs]
+
+	weight    int
+	footprint atomic.Int64
+}
+
+type symlink struct {
+	unit *unit
+	to   sources.TableID
+}
+
+func newIndex() *index {
+	return &index{
+		units: map[string]*unit{}, tables: map[place][]*node{}, others: map[asset.URN]*node{}, symlinks: map[spot][]symlink{},
+		stale: map[*unit]bool{}, published: map[string]time.Time{}, unsigned: map[*node]bool{},
+	}
+}
+
+// spotOf resolves a location, without regard to symlinks.
+func (x *index) spotOf(l location) spot {
+	if l.dialect == "" {
+		return spot{place: place{realm: l.dataset.Namespace, folded: sources.TableID{Name: l.dataset.Name}}}
+	}
+	s, rules := x.sites.at(l), defaultRules(l.dialect)
+	if s != nil {
+		rules = s.rules
+	}
+	id := sources.TableID{Namespace: cmp.Or(l.schema.Text, rules.DefaultNamespace), Name: l.name.Text}
+	found := spot{place: placeIn(s, id), id: id}
+	if s == nil {
+		at := newAddress(l.dialect, l.servers[0], l.database)
+		found.realm = string(at.dialect) + " " + at.server + " " + at.database
+	} else if table := s.find(id, [2]bool{l.schema.Quoted || l.schema.Text == "", l.name.Quoted}); table != nil {
+		return spot{place: placeIn(s, table.TableID), id: table.TableID, recorded: true}
+	}
+	// PostgreSQL's producers give a name as the catalog has it, so it is not folded.
+	if rules.Tables == sources.IgnoreCase {
+		found.id = found.folded
+	} else if rules.Tables == sources.FoldUpper && !l.name.Quoted {
+		found.id = sources.TableID{Namespace: strings.ToUpper(id.Namespace), Name: strings.ToUpper(id.Name)}
+	}
+	return found
+}
+
+// resolve follows symlinks. It tells visit of each name on the way, the last included.
+func (x *index) resolve(dataset sources.TableID, visit func(spot, sources.TableID)) spot {
+	var passed []spot
+	for {
+		at := x.spotOf(locate(dataset))
+		if visit != nil {
+			visit(at, dataset)
+		}
+		links := x.symlinks[at]
+		if len(links) == 0 || slices.Contains(passed, at) || len(passed) == 8 {
+			return at
+		}
+		dataset, passed = slices.MinFunc(links, func(a, b symlink) int { return a.to.Compare(b.to) }).to, append(passed, at)
+	}
+}
+
+// nodeAt returns nil where no unit uses the spot.
+func (x *index) nodeAt(at spot) *node {
+	for _, n := range x.tables[at.place] {
+		if n.id == at.id && n.recorded == at.recorded {
+			return n
+		}
+	}
+	return nil
+}
+
+func newTableNode(at spot) *node {
+	realm := at.realm
+	if at.site != nil {
+		realm = at.site.members[0].Name
+	}
+	return &node{kind: asset.Table, spot: at, key: realm + "\x00" + at.id.Namespace + "\x00" + cmp.Or(at.id.Name, at.folded.Name)}
+}
+
+// retract takes out of the graph all that the units added, in one pass over each node concerned.
+func (x *index) retract(units map[*unit]bool) {
+	touched := map[*node]bool{}
+	for u := range units {
+		u.leaving = true
+		for _, n := range u.nodes {
+			touched[n] = true
+		}
+	}
+	leaving := func(l *link) bool { return l.unit.leaving }
+	for n := range touched {
+		n.users = slices.DeleteFunc(n.users, func(u user) bool { return u.unit.leaving })
+		n.described = slices.DeleteFunc(n.described, func(u *unit) bool { return u.leaving })
+		n.in, n.out, n.made = slices.DeleteFunc(n.in, leaving), slices.DeleteFunc(n.out, leaving), slices.DeleteFunc(n.made, leaving)
+		if x.touch(n); len(n.users) == 0 {
+			x.remove(n)
+		}
+	}
+	for u := range units {
+		delete(x.stale, u)
+		x.weight -= u.weight
+		u.nodes, u.stale, u.job, u.weight, u.leaving = nil, nil, nil, 0, false
+	}
+}
+
+// touch notes that what search knows of a node may have changed.
+func (x *index) touch(n *node) {
+	if !n.recorded && n.kind != asset.Mapping {
+		n.skeleton.Store(nil)
+		x.unsigned[n] = true
+	}
+}
+
+func (x *index) remove(n *node) {
+	x.fingerprint -= n.signature
+	delete(x.unsigned, n)
+	if n.kind != asset.Table {
+		delete(x.others, asset.URN(n.key))
+	} else if rest := slices.DeleteFunc(x.tables[n.place], func(other *node) bool { return other == n }); len(rest) > 0 {
+		x.tables[n.place] = rest
+	} else {
+		delete(x.tables, n.place)
+	}
+}
+
+// nodesOf lists, in order, the nodes of a kind other than tables.
+func (x *index) nodesOf(kind asset.Kind) []*node {
+	nodes := slices.DeleteFunc(slices.Collect(maps.Values(x.others)), func(n *node) bool { return n.kind != kind })
+	slices.SortFunc(nodes, compareNodes)
+	return nodes
+}
+
+func compareNodes(a, b *node) int { return strings.Compare(a.key, b.key) }

@@ -1,0 +1,211 @@
+package lineage
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/json"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/schemagate/schemagate/internal/fault"
+	"github.com/schemagate/schemagate/internal/lineage/openlineage"
+	"github.com/schemagate/schemagate/internal/lineage/sqlflow"
+	"github.com/schemagate/schemagate/sources"
+)
+
+// Both count an ordinary event as 1, and a large one as more.
+const (
+	maxQueuedWeight = 10_000
+	// maxCommitWeight bounds how long one tenant holds the store's write lock.
+	maxCommitWeight = 256
+)
+
+// intake has a queue for each tenant that is sending. One goroutine empties each, so a tenant has
+// one transaction at a time however much it sends, and what arrives during a commit shares the next.
+type intake struct {
+	mu      sync.Mutex
+	queues  map[string]*queue
+	running sync.WaitGroup
+	closed  bool
+}
+
+type queue struct {
+	waiting []*delivery
+	// weight includes the deliveries that are being prepared or committed.
+	weight   int
+	draining bool
+}
+
+// delivery is a part of one call of Ingest that is small enough for one commit.
+type delivery struct {
+	events []received
+	weight int
+	done   chan error
+}
+
+// received is an event whose SQL has been reduced to a script.
+type received struct {
+	*openlineage.Event
+	script json.RawMessage
+}
+
+func weigh(event *openlineage.Event) int {
+	size := 0
+	for _, dataset := range slices.Concat(event.Inputs, event.Outputs) {
+		if size += 20; dataset.Schema != nil {
+			size += len(*dataset.Schema)
+		}
+		if dataset.Flows != nil {
+			size += len(*dataset.Flows)
+		}
+	}
+	return 1 + size/200
+}
+
+// Ingest returns nil once the events are durable, and visible on every replica. It answers
+// fault.Unavailable at once while the tenant has too many waiting. After any error some of the
+// events may have been kept; sending them again does no harm.
+func (s *Service) Ingest(ctx context.Context, tenantID string, events []*openlineage.Event) error {
+	if len(events) == 0 {
+		return nil
+	}
+	var deliveries []*delivery
+	total := 0
+	for _, event := range events {
+		weight := weigh(event)
+		if len(deliveries) == 0 || deliveries[len(deliveries)-1].weight+weight > maxCommitWeight {
+			deliveries = append(deliveries, &delivery{done: make(chan error, 1)})
+		}
+		last := deliveries[len(deliveries)-1]
+		last.events, last.weight, total = append(last.events, received{Event: event}), last.weight+weight, total+weight
+	}
+	q, err := s.intake.reserve(tenantID, total)
+	if err != nil {
+		return err
+	}
+	for _, d := range deliveries {
+		for i := range d.events {
+			if ctx.Err() == nil {
+				d.events[i].script = s.scriptOf(d.events[i].Event)
+			}
+		}
+	}
+	if err := ctx.Err(); err != nil {
+		s.intake.release(tenantID, q, total)
+		s.intake.running.Done()
+		return err
+	}
+	s.enqueue(tenantID, q, deliveries)
+	for _, d := range deliveries {
+		select {
+		case err := <-d.done:
+			if err != nil {
+				return err
+			}
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	}
+	return nil
+}
+
+// reserve makes room in the tenant's queue, and counts the caller as running.
+func (in *intake) reserve(tenantID string, weight int) (*queue, error) {
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	q := in.queues[tenantID]
+	switch {
+	case in.closed:
+		return nil, fault.New(fault.Unavailable, "the gateway is shutting down; try again")
+	case q != nil && q.weight+weight > maxQueuedWeight:
+		return nil, fault.New(fault.Unavailable, "too many of this tenant's events are waiting; try again")
+	case q == nil:
+		if q = (&queue{}); in.queues == nil {
+			in.queues = map[string]*queue{}
+		}
+		in.queues[tenantID] = q
+	}
+	q.weight += weight
+	in.running.Add(1)
+	return q, nil
+}
+
+func (in *intake) release(tenantID string, q *queue, weight int) {
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	if q.weight -= weight; q.weight == 0 {
+		delete(in.queues, tenantID)
+	}
+}
+
+func (s *Service) enqueue(tenantID string, q *queue, deliveries []*delivery) {
+	in := &s.intake
+	defer in.running.Done()
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	if q.waiting = append(q.waiting, deliveries...); !q.draining {
+		q.draining = true
+		in.running.Go(func() { s.drain(tenantID, q) })
+	}
+}
+
+func (s *Service) drain(tenantID string, q *queue) {
+	for {
+		group, weight := s.intake.take(q)
+		if len(group) == 0 {
+			return
+		}
+		var events []received
+		for _, d := range group {
+			events = append(events, d.events...)
+		}
+		err := s.commit(context.Background(), tenantID, events)
+		s.intake.release(tenantID, q, weight)
+		for _, d := range group {
+			d.done <- err
+		}
+	}
+}
+
+func (in *intake) take(q *queue) (group []*delivery, weight int) {
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	for len(q.waiting) > 0 && (weight == 0 || weight+q.waiting[0].weight <= maxCommitWeight) {
+		group, weight = append(group, q.waiting[0]), weight+q.waiting[0].weight
+		q.waiting[0], q.waiting = nil, q.waiting[1:]
+	}
+	q.draining = len(group) > 0
+	return group, weight
+}
+
+func (in *intake) close() {
+	in.mu.Lock()
+	in.closed = true
+	in.mu.Unlock()
+	in.running.Wait()
+}
+
+// scriptOf is nil for an event without SQL.
+func (s *Service) scriptOf(event *openlineage.Event) json.RawMessage {
+	if event.SQL == nil || strings.TrimSpace(event.SQL.Query) == "" {
+		return nil
+	}
+	dialect := dialects[strings.ToLower(event.SQL.Dialect)]
+	for _, dataset := range slices.Concat(event.Inputs, event.Outputs) {
+		if dialect == "" && event.SQL.Dialect == "" {
+			dialect = locate(dataset.TableID).dialect
+		}
+	}
+	return s.parse(dialect, event.SQL.Query)
+}
+
+func (s *Service) parse(dialect sources.Dialect, sql string) json.RawMessage {
+	key := sha256.Sum256([]byte(string(dialect) + " " + sql))
+	script, known := s.scripts.GetIfPresent(key)
+	if !known {
+		script = encode(sqlflow.Parse(dialect, sql))
+		s.scripts.Set(key, script)
+	}
+	return script
+}

@@ -1,0 +1,90 @@
+// Package lineage knows what feeds what, and so what a change would break.
+//
+// All that events, views, query logs and BI tools say is stored as records, under the names that
+// they used. Records merge so that the order of arrival does not matter. Each replica compiles a
+// tenant's records against its snapshots into a graph in memory, and keeps that current by
+// compiling again only the records that changed, or whose tables did.
+package lineage
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"encoding/json"
+	"log/slog"
+	"time"
+
+	"github.com/maypok86/otter/v2"
+
+	"github.com/schemagate/schemagate/internal/auth"
+	"github.com/schemagate/schemagate/internal/catalog"
+)
+
+// DefaultRetention keeps the edges of a job that runs once a quarter.
+const DefaultRetention = 100 * 24 * time.Hour
+
+// Options are a Service's parts.
+type Options struct {
+	Store   Store
+	Catalog *catalog.Service
+	Vault   *auth.Vault
+	Logger  *slog.Logger
+	// Retention is how long runs, and edges that nothing confirms, are kept after they were received.
+	Retention time.Duration
+	// MemoryBytes bounds the graphs that are kept compiled, with their snapshots; 512 MiB by default.
+	MemoryBytes int64
+	// Now is time.Now by default.
+	Now func() time.Time
+	// Gaps, if set, adds to the gaps of every impact.
+	Gaps func(ctx context.Context, view *catalog.View, now time.Time) ([]string, error)
+}
+
+// Service is safe for concurrent use, also by several replicas over one store.
+type Service struct {
+	options Options
+	store   Store
+	intake  intake
+
+	indexes *otter.Cache[string, *index]
+	health  *otter.Cache[string, *health]
+	// scripts spares parsing the SQL that a job sends with each event of each run.
+	scripts *otter.Cache[[sha256.Size]byte, json.RawMessage]
+}
+
+// New returns a Service that must be closed.
+func New(options Options) *Service {
+	options.Logger, options.Retention = cmp.Or(options.Logger, slog.Default()), cmp.Or(options.Retention, DefaultRetention)
+	if options.Now == nil {
+		options.Now = time.Now
+	}
+	memory := cmp.Or(options.MemoryBytes, 512<<20)
+	return &Service{
+		options: options, store: options.Store,
+		indexes: otter.Must(&otter.Options[string, *index]{
+			MaximumWeight: uint64(memory >> 10),
+			// One graph beyond the bound is still kept, or each use would compile it again.
+			Weigher: func(_ string, x *index) uint32 { return uint32(min(x.footprint.Load(), memory*3/4)>>10) + 1 },
+		}),
+		health: otter.Must(&otter.Options[string, *health]{MaximumSize: 5000}),
+		scripts: otter.Must(&otter.Options[[sha256.Size]byte, json.RawMessage]{
+			MaximumWeight: 8 << 20,
+			Weigher:       func(_ [sha256.Size]byte, script json.RawMessage) uint32 { return uint32(len(script)) + 100 },
+		}),
+	}
+}
+
+// Close refuses further events, and waits for those that are queued.
+func (s *Service) Close() { s.intake.close() }
+
+func (s *Service) now() time.Time { return s.options.Now().UTC().Truncate(time.Microsecond) }
+
+// write runs change in a transaction that excludes every other write to the tenant's lineage.
+func (s *Service) write(ctx context.Context, tenantID string, change func(ctx context.Context, revision int64) error) error {
+	return s.store.Atomically(ctx, func(ctx context.Context) error {
+		revision, err := s.store.AdvanceLineage(ctx, tenantID)
+		if err != nil {
+			return err
+		}
+		return change(ctx, revision)
+	})
+}

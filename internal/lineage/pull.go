@@ -1,0 +1,203 @@
+package lineage
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/schemagate/schemagate/internal/catalog"
+	"github.com/schemagate/schemagate/internal/fault"
+	"github.com/schemagate/schemagate/internal/lineage/sqlflow"
+	"github.com/schemagate/schemagate/sources"
+)
+
+// maxStatements is how many of the query log's most frequent statements one pull reads.
+const maxStatements = 5000
+
+// origin is the connection that a record was read through, and the database that it pointed to.
+type origin struct {
+	Connection string `json:"connection"`
+	Target     string `json:"target"`
+}
+
+type viewFacts struct {
+	origin
+	View           sources.TableID      `json:"view"`
+	SQL            json.RawMessage      `json:"sql,omitempty"`
+	Reads          []sources.Dependency `json:"reads,omitempty"`
+	FieldsRecorded bool                 `json:"fieldsRecorded,omitempty"`
+	Problem        string               `json:"problem,omitempty"`
+}
+
+type statementFacts struct {
+	origin
+	SQL json.RawMessage `json:"sql"`
+}
+
+// pullFacts is there while a connection's last PullSQL could not read everything.
+type pullFacts struct {
+	origin
+	Problem string `json:"problem"`
+}
+
+// sqlPull is one PullSQL.
+type sqlPull struct {
+	*Service
+	connection *catalog.Connection
+	origin     origin
+	snapshot   *sources.Snapshot
+	covers     func(sources.TableID) bool
+	rules      sources.NameRules
+}
+
+// PullSQL reads the connection's view definitions and, if its plan says so, its query log. Where the
+// views cannot be read it fails; where only the log cannot, the note says so. Either way the last
+// good state stays, and impact reports a gap.
+func (s *Service) PullSQL(ctx context.Context, connection *catalog.Connection) (note string, err error) {
+	source, err := s.options.Catalog.Source(connection)
+	if err != nil {
+		return "", err
+	}
+	p := sqlPull{Service: s, connection: connection, origin: origin{connection.ID, target(connection)}, rules: sources.DefaultRules(connection.Config)}
+	latest, err := s.options.Catalog.Latest(ctx, connection)
+	if err != nil {
+		return "", err
+	} else if latest != nil {
+		p.snapshot, p.rules = latest.Snapshot, *latest.Rules()
+	}
+	p.covers = connection.Matcher(&p.rules)
+
+	var views []sources.ViewDefinition
+	var statements []string
+	var logFailure error
+	engine := s.options.Catalog.Engine()
+	viewFailure := engine.Session(ctx, source, func(ctx context.Context, conn sources.Conn) (err error) {
+		if reader, able := conn.(sources.ViewReader); able {
+			views, err = reader.Views(ctx)
+		}
+		return err
+	})
+	if viewFailure == nil && p.readsLog() {
+		logFailure = engine.Session(ctx, source, func(ctx context.Context, conn sources.Conn) (err error) {
+			lister, able := conn.(sources.StatementLister)
+			if !able {
+				return &sources.Failure{Reason: sources.ReasonOther, Detail: "only PostgreSQL and MySQL have one"}
+			}
+			statements, err = lister.Statements(ctx, maxStatements)
+			return err
+		})
+	}
+	if err := ctx.Err(); err != nil {
+		return "", err
+	}
+	if viewFailure != nil {
+		return "", p.fail(ctx, viewFailure)
+	}
+	return p.save(ctx, views, statements, logFailure)
+}
+
+func (p *sqlPull) readsLog() bool { return p.connection.Pull != nil && p.connection.Pull.QueryLog }
+
+func (p *sqlPull) fail(ctx context.Context, failure error) error {
+	record := Record{ID: pullRecord.id(p.connection.ID), Scope: viewScope + p.connection.ID}
+	record.Body = encode(pullFacts{p.origin, "its view definitions could not be read: " + fault.Public(failure).Message})
+	if err := p.put(ctx, []Record{record}); err != nil {
+		return err
+	}
+	return failure
+}
+
+func (p *sqlPull) put(ctx context.Context, records []Record) error {
+	if len(records) == 0 {
+		return nil
+	}
+	return p.write(ctx, p.connection.Tenant.ID, func(ctx context.Context, revision int64) error {
+		return p.store.PutLineage(ctx, p.connection.Tenant.ID, revision, records)
+	})
+}
+
+func (p *sqlPull) save(ctx context.Context, views []sources.ViewDefinition, statements []string, logFailure error) (note string, err error) {
+	tenantID, id := p.connection.Tenant.ID, p.connection.ID
+	storedViews, err := p.store.LineageInScope(ctx, tenantID, viewScope+id)
+	if err != nil {
+		return "", err
+	}
+	storedStatements, err := p.store.LineageInScope(ctx, tenantID, statementScope+id)
+	if err != nil {
+		return "", err
+	}
+	var notes []string
+	bodies, unread := p.viewBodies(views, storedViews)
+	if unread > 0 {
+		notes = append(notes, fmt.Sprintf("the definitions of %d of %d views could not be read", unread, len(bodies)))
+	}
+	if logFailure != nil {
+		problem := "its query log could not be read: " + fault.Public(logFailure).Message
+		bodies[pullRecord.id(id)], notes = encode(pullFacts{p.origin, problem}), append(notes, problem)
+	}
+	records := p.differences(viewScope+id, storedViews, bodies)
+	if p.readsLog() {
+		records = append(records, p.statementRecords(statements, storedStatements)...)
+	} else {
+		records = append(records, p.differences(statementScope+id, storedStatements, nil)...)
+	}
+	return strings.Join(notes, "; "), p.put(ctx, records)
+}
+
+func (p *sqlPull) viewBodies(views []sources.ViewDefinition, stored []Record) (bodies map[string][]byte, unread int) {
+	bodies, earlier := map[string][]byte{}, map[string][]byte{}
+	for _, record := range stored {
+		earlier[record.ID] = record.Body
+	}
+	for _, view := range views {
+		if !p.covers(view.View) {
+			continue
+		}
+		id := viewRecord.id(p.connection.ID, view.View.Namespace, view.View.Name)
+		facts := viewFacts{origin: p.origin, View: view.View, Reads: view.Dependencies, FieldsRecorded: view.FieldsRecorded, Problem: view.Problem}
+		var last viewFacts
+		if view.SQL != "" {
+			facts.SQL = p.parse(p.connection.Dialect, view.SQL)
+		} else if view.Problem != "" {
+			unread++
+			// A view that was only locked still reads what it did, if the engine's record is the same.
+			if json.Unmarshal(earlier[id], &last) == nil && last.origin == p.origin && len(last.Reads) > 0 && slices.Equal(last.Reads, facts.Reads) {
+				facts = last
+			}
+		}
+		bodies[id] = encode(facts)
+	}
+	return bodies, unread
+}
+
+// statementRecords deletes nothing: statistics are reset, and a statement that has left them may
+// still run. It expires like an event's edge.
+func (p *sqlPull) statementRecords(statements []string, stored []Record) []Record {
+	now, recent := p.now(), map[string]bool{}
+	for _, record := range stored {
+		recent[record.ID] = now.Sub(record.ReceivedAt) < p.options.Retention/100
+	}
+	var records []Record
+	for _, sql := range statements {
+		script := sqlflow.Parse(p.connection.Dialect, sql)
+		body := encode(statementFacts{p.origin, encode(script)})
+		if id := statementRecord.id(string(body)); !recent[id] && p.movesData(script) {
+			recent[id], records = true, append(records, Record{ID: id, Scope: statementScope + p.connection.ID, ReceivedAt: now, Body: body})
+		}
+	}
+	return records
+}
+
+// movesData reports whether a statement writes a covered table from another.
+func (p *sqlPull) movesData(script *sqlflow.Script) bool {
+	analysis := script.Resolve(sqlflow.InSnapshot(p.snapshot))
+	covered := func(ref *sqlflow.TableRef) bool {
+		ids := p.rules.Candidates(ref.String())
+		return ref.Table != nil || len(ids) == 0 || p.covers(ids[0])
+	}
+	return slices.ContainsFunc(analysis.Writes, func(write sqlflow.Write) bool {
+		return covered(write.TableRef) && slices.ContainsFunc(analysis.Reads, func(read sqlflow.Read) bool { return read.TableRef != write.TableRef && covered(read.TableRef) })
+	})
+}

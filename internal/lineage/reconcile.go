@@ -1,0 +1,163 @@
+package lineage
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/schemagate/schemagate/internal/auth"
+	"github.com/schemagate/schemagate/internal/catalog"
+	"github.com/schemagate/schemagate/internal/fault"
+	"github.com/schemagate/schemagate/internal/lineage/openlineage"
+	"github.com/schemagate/schemagate/internal/schedule"
+	"github.com/schemagate/schemagate/sources"
+)
+
+// Reconciliation is a scheduler's count of runs beside ours.
+type Reconciliation struct {
+	Expected        int
+	Received        int
+	WithinThreshold bool
+}
+
+func (r *Reconciliation) describe(count ReportedCount) string {
+	return fmt.Sprintf("producer %q had %d runs from %s to %s, and %d were received",
+		count.Namespace, r.Expected, count.From.UTC().Format(time.RFC3339), count.To.UTC().Format(time.RFC3339), r.Received)
+}
+
+// ReportRunCount compares a scheduler's count with the distinct runs that began in [from, to).
+// A namespace's latest report decides whether MISSING_RUNS holds.
+func (s *Service) ReportRunCount(ctx context.Context, tenantID, namespace string, from, to time.Time, count int) (*Reconciliation, error) {
+	namespace = openlineage.WithoutCredentials(namespace)
+	switch err := checkNamespace(namespace); {
+	case err != nil:
+		return nil, err
+	case !from.Before(to):
+		return nil, fault.New(fault.BadUserInput, "from must be before to")
+	case count < 0:
+		return nil, fault.New(fault.BadUserInput, "count cannot be negative")
+	}
+	reported := ReportedCount{Namespace: namespace, From: from, To: to, Expected: count, ReceivedAt: s.now()}
+	producers, err := s.store.Producers(ctx, tenantID)
+	if err != nil {
+		return nil, err
+	}
+	result, err := s.reconcile(ctx, tenantID, producerOf(producers, namespace), reported)
+	if err != nil {
+		return nil, err
+	}
+	return result, s.write(ctx, tenantID, func(ctx context.Context, _ int64) error {
+		if result.WithinThreshold {
+			return s.store.DeleteRunCount(ctx, tenantID, namespace)
+		}
+		return s.store.PutRunCount(ctx, tenantID, reported)
+	})
+}
+
+// producerOf returns the zero value for a namespace that is not declared.
+func producerOf(producers []StoredProducer, namespace string) StoredProducer {
+	if i := slices.IndexFunc(producers, func(p StoredProducer) bool { return p.Namespace == namespace }); i >= 0 {
+		return producers[i]
+	}
+	return StoredProducer{}
+}
+
+func (s *Service) reconcile(ctx context.Context, tenantID string, producer StoredProducer, count ReportedCount) (*Reconciliation, error) {
+	received, err := s.store.CountRuns(ctx, tenantID, count.Namespace, count.From, count.To)
+	threshold := DefaultThreshold
+	if producer.Threshold != nil {
+		threshold = *producer.Threshold
+	}
+	within := received >= count.Expected || float64(count.Expected-received)/float64(count.Expected) <= threshold
+	return &Reconciliation{Expected: count.Expected, Received: received, WithinThreshold: within}, err
+}
+
+// DeclareProducers replaces the tenant's producers. One whose namespace stays keeps its id and when
+// it was last heard. It joins a surrounding transaction.
+func (s *Service) DeclareProducers(ctx context.Context, tenant *catalog.Tenant, producers []Producer) error {
+	owners := map[string]string{}
+	for _, p := range producers {
+		if err := p.Check(); err != nil {
+			return err
+		}
+		if _, twice := owners[p.Namespace]; twice {
+			return fault.New(fault.BadUserInput, "the producer %q is declared twice", p.Namespace)
+		}
+		owners[p.Namespace] = p.Owner
+	}
+	if known, err := s.store.Producers(ctx, tenant.ID); err != nil || len(known)+len(producers) == 0 {
+		return err
+	}
+	return s.write(ctx, tenant.ID, func(ctx context.Context, revision int64) error {
+		known, err := s.store.Producers(ctx, tenant.ID)
+		if err != nil {
+			return err
+		}
+		declared := make([]StoredProducer, len(producers))
+		for i, p := range producers {
+			stored := producerOf(known, p.Namespace)
+			if stored.ID == "" {
+				stored.ID, stored.CreatedAt = auth.NewID(), s.now()
+			}
+			if stored.Producer, stored.SealedPassword = p, nil; p.Count != nil {
+				if stored.SealedPassword, err = s.options.Vault.Seal(ctx, stored.ID, p.Count.Database.Password); err != nil {
+					return err
+				}
+			}
+			declared[i] = stored
+		}
+		if err := s.store.ReplaceProducers(ctx, tenant.ID, declared); err != nil {
+			return err
+		}
+		return s.store.PutLineage(ctx, tenant.ID, revision, []Record{{ID: ownersRecord.id(), Body: encode(owners)}})
+	})
+}
+
+// Tasks is a [schedule.Tasks]: the scheduled counts of the tenant's producers.
+func (s *Service) Tasks(ctx context.Context, tenantID string) ([]schedule.Task, error) {
+	producers, err := s.store.Producers(ctx, tenantID)
+	var tasks []schedule.Task
+	for _, p := range producers {
+		if p.Count != nil {
+			tasks = append(tasks, schedule.Task{
+				Kind: schedule.RunCountTask, ID: p.ID, Name: p.Namespace, Owner: p.Owner, Host: p.Count.Database.Host, Plan: p.Count.plan(), CreatedAt: p.CreatedAt,
+				Run: func(ctx context.Context) (schedule.Result, error) { return s.count(ctx, tenantID, p) },
+			})
+		}
+	}
+	return tasks, err
+}
+
+// A scheduled count covers a day, or the schedule's interval where that is longer, and ends a
+// little in the past, since the events of the newest runs may still be on their way.
+const (
+	countedPeriod = 24 * time.Hour
+	countLag      = 5 * time.Minute
+)
+
+func (s *Service) count(ctx context.Context, tenantID string, p StoredProducer) (_ schedule.Result, err error) {
+	source := sources.Source{Key: sources.Key{Tenant: tenantID}, Config: p.Count.Database}
+	if source.Config.Password, err = s.options.Vault.Unseal(p.ID, p.SealedPassword); err != nil {
+		return schedule.Result{}, err
+	}
+	to := s.now().Add(-countLag).Truncate(time.Second)
+	from := to.Add(-min(max(countedPeriod, p.Count.plan().EffectiveMaxAge()/2), s.options.Retention/2))
+	var count int64
+	err = s.options.Catalog.Engine().Session(ctx, source, func(ctx context.Context, conn sources.Conn) (err error) {
+		counter, able := conn.(sources.Counter)
+		if !able {
+			return &sources.Failure{Reason: sources.ReasonOther, Detail: "this engine cannot run a count"}
+		}
+		count, err = counter.Count(ctx, p.Count.query(), from, to)
+		return err
+	})
+	if err != nil {
+		return schedule.Result{}, err
+	}
+	result, err := s.ReportRunCount(ctx, tenantID, p.Namespace, from, to, int(count))
+	if err != nil {
+		return schedule.Result{}, err
+	}
+	return schedule.Result{Message: result.describe(ReportedCount{Namespace: p.Namespace, From: from, To: to})}, nil
+}

@@ -1,0 +1,129 @@
+package lineage
+
+import (
+	"cmp"
+	"fmt"
+	"hash/maphash"
+	"maps"
+	"slices"
+
+	"github.com/schemagate/schemagate/internal/asset"
+	"github.com/schemagate/schemagate/internal/catalog"
+	"github.com/schemagate/schemagate/sources"
+)
+
+func newSkeleton(n *node) *catalog.Table {
+	dataset := skeletonName(n)
+	var connection *catalog.Connection
+	id := dataset
+	if n.site != nil {
+		at := locate(dataset)
+		connection, id = n.site.members[0].Connection, sources.TableID{Namespace: cmp.Or(at.schema.Text, n.site.rules.DefaultNamespace), Name: at.name.Text}
+	}
+	skeleton := catalog.NewSkeleton(dataset, connection, id, skeletonFields(n))
+	skeleton.Dropped = n.dropped()
+	return skeleton
+}
+
+// skeletonName picks the same one of a skeleton's spellings whichever came first.
+func skeletonName(n *node) (dataset sources.TableID) {
+	for _, user := range n.users {
+		if user.named && (dataset.Name == "" || user.dataset.Compare(dataset) < 0) {
+			dataset = user.dataset
+		}
+	}
+	return dataset
+}
+
+// skeletonFields are those of the latest schema facet, and then any others that edges name.
+func skeletonFields(n *node) []sources.Field {
+	var schema latest[[]sources.Field]
+	for _, u := range n.described {
+		if facts, ok := u.facts.(*datasetFacts); ok && facts.Schema.At != 0 {
+			schema.offer(facts.Schema.At, facts.Schema.Value)
+		}
+	}
+	var fields []sources.Field
+	listed, named := map[string]bool{"": true}, map[string]bool{}
+	for _, field := range schema.Value {
+		if !listed[field.Name] {
+			listed[field.Name], fields = true, append(fields, field)
+		}
+	}
+	for _, l := range n.out {
+		for _, p := range l.pairs {
+			named[p.from] = true
+		}
+	}
+	for _, l := range n.in {
+		for _, p := range l.pairs {
+			named[p.to] = true
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(named)) {
+		if !listed[name] {
+			fields = append(fields, sources.Field{Name: name})
+		}
+	}
+	return fields
+}
+
+// listed reports whether the node is one of lineage's own assets.
+func (n *node) listed() bool {
+	if n.kind != asset.Table {
+		return n.kind != asset.Mapping
+	}
+	return !n.recorded && !n.dropped() && slices.ContainsFunc(n.users, func(u user) bool { return u.named && u.unit.kind() != mappingRecord })
+}
+
+// Assets lists what only lineage knows of, in a steady order: skeleton tables, jobs and BI assets.
+func (g *Graph) Assets() []asset.Asset {
+	defer g.read()()
+	nodes := slices.Collect(maps.Values(g.x.others))
+	for _, tables := range g.x.tables {
+		nodes = append(nodes, tables...)
+	}
+	nodes = slices.DeleteFunc(nodes, func(n *node) bool { return !n.listed() })
+	slices.SortFunc(nodes, compareNodes)
+	assets := make([]asset.Asset, len(nodes))
+	for i, n := range nodes {
+		assets[i] = g.x.asset(n, nil)
+	}
+	return assets
+}
+
+var signatureSeed = maphash.MakeSeed()
+
+// AssetsVersion differs whenever Assets would, in its set or in any name, field or owner. Compare
+// it only for equality, within one process. Take it before the Assets that it is to stand for.
+func (g *Graph) AssetsVersion() uint64 {
+	x := g.x
+	x.mu.RLock()
+	fingerprint, settled := x.fingerprint, len(x.unsigned) == 0
+	x.mu.RUnlock()
+	if settled {
+		return fingerprint
+	}
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	for n := range x.unsigned {
+		x.fingerprint -= n.signature
+		if n.signature = 0; n.listed() {
+			n.signature = maphash.String(signatureSeed, x.summary(n))
+		}
+		x.fingerprint += n.signature
+	}
+	x.unsigned = map[*node]bool{}
+	return x.fingerprint
+}
+
+func (x *index) summary(n *node) string {
+	if n.kind != asset.Table {
+		return fmt.Sprint(x.asset(n, nil))
+	}
+	summary := fmt.Sprint(skeletonName(n), skeletonFields(n))
+	if n.site != nil {
+		summary += n.site.members[0].ID + n.site.members[0].Owner
+	}
+	return summary
+}

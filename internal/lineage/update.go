@@ -1,0 +1,310 @@
+package lineage
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"maps"
+	"slices"
+
+	"github.com/schemagate/schemagate/internal/asset"
+	"github.com/schemagate/schemagate/internal/catalog"
+	"github.com/schemagate/schemagate/sources"
+)
+
+// current returns the tenant's index, no older than the view nor than what is stored now.
+func (s *Service) current(ctx context.Context, view *catalog.View) (*index, error) {
+	tenantID := view.Tenant.ID
+	head, err := s.store.LineageHead(ctx, tenantID)
+	if err != nil {
+		return nil, err
+	}
+	x, known := s.indexes.GetIfPresent(tenantID)
+	if !known {
+		x, _ = s.indexes.SetIfAbsent(tenantID, newIndex())
+	}
+	x.mu.RLock()
+	fresh := x.revision >= head.Revision && !x.behind(view)
+	x.mu.RUnlock()
+	if fresh {
+		return x, nil
+	}
+
+	// Others wait for the same update, so it outlives a caller who gives up.
+	ctx = context.WithoutCancel(ctx)
+	x.updating.Lock()
+	defer x.updating.Unlock()
+	u := update{index: x, dirty: map[*unit]bool{}, changedSites: map[*site]bool{}}
+	var records []Record
+	var members []member
+	whole := x.revision < head.Horizon
+	if whole {
+		records, err = s.store.LineageSince(ctx, tenantID, 0)
+	} else if x.revision < head.Revision {
+		records, err = s.store.LineageSince(ctx, tenantID, x.revision)
+	}
+	if err == nil && x.behind(view) {
+		members, err = s.members(ctx, x, view)
+	}
+	if err != nil {
+		return nil, err
+	}
+
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	if x.behind(view) {
+		u.setView(view, members)
+	}
+	u.setRecords(records, whole)
+	if err := u.finish(); err != nil {
+		// The rest of the graph is worth more than the record, which its next write replaces.
+		s.options.Logger.Error("a lineage record cannot be read", "tenant", view.Tenant.Slug, "error", err)
+	}
+	x.revision = max(x.revision, head.Revision)
+	s.indexes.Set(tenantID, x) // to weigh it again
+	return x, nil
+}
+
+func (x *index) behind(view *catalog.View) bool {
+	return x.view == nil || x.view.Tenant.Revision < view.Tenant.Revision
+}
+
+func (s *Service) members(ctx context.Context, x *index, view *catalog.View) ([]member, error) {
+	members := make([]member, len(view.Connections))
+	for i, connection := range view.Connections {
+		members[i].Connection = connection
+		var err error
+		if known := x.sites.byConnection[connection.ID]; known != nil && known.member(connection.ID).Head.Layer == connection.Head.Layer {
+			if kept := known.member(connection.ID).snapshot; kept != nil {
+				members[i].snapshot = &catalog.Snapshot{Snapshot: kept.At(connection.Head.CheckedAt), Connection: connection, Origin: kept.Origin}
+			}
+		} else if members[i].snapshot, err = s.options.Catalog.Latest(ctx, connection); err != nil {
+			return nil, err
+		}
+	}
+	return members, nil
+}
+
+// update gathers the units that have to be compiled again.
+type update struct {
+	*index
+	dirty        map[*unit]bool
+	changedSites map[*site]bool
+}
+
+func (u *update) dirtyAt(at place) {
+	for _, n := range u.tables[at] {
+		for _, user := range n.users {
+			u.dirty[user.unit] = true
+		}
+	}
+}
+
+func (u *update) setView(view *catalog.View, members []member) {
+	before, earlier := u.sites, map[string]*site{}
+	for _, s := range before.all {
+		earlier[s.identity] = s
+	}
+	var all []*site
+	moved := false
+	for _, group := range groupSites(members) {
+		s := newSite(group)
+		if kept := earlier[s.identity]; kept != nil {
+			u.setMembers(kept, s.members)
+			s = kept
+		} else {
+			moved, u.changedSites[s] = true, true
+		}
+		all = append(all, s)
+	}
+	if u.sites = newSites(all); moved || len(all) != len(before.all) {
+		u.dirtyMoved(before)
+	}
+	if u.view == nil || u.view.Shape != view.Shape {
+		u.epoch++
+		u.setMappings(view.Mappings)
+		for n := range u.skeletonsOfSites {
+			u.unsigned[n] = true // Its owner is its connection's.
+		}
+	}
+	u.view = view
+}
+
+func (x *index) skeletonsOfSites(yield func(*node) bool) {
+	for at, nodes := range x.tables {
+		for _, n := range nodes {
+			if at.site != nil && !n.recorded && !yield(n) {
+				return
+			}
+		}
+	}
+}
+
+func (u *update) setMembers(s *site, members []member) {
+	for i, m := range members {
+		if was := s.members[i]; was.Head.Layer != m.Head.Layer {
+			u.changedSites[s] = true
+			for _, id := range changedTables(was.snapshot, m.snapshot) {
+				u.dirtyAt(placeIn(s, id))
+			}
+		}
+	}
+	s.members = members
+}
+
+// dirtyMoved finds the units whose names belong to another site than they did, or to one at last.
+func (u *update) dirtyMoved(before sites) {
+	for at, nodes := range u.tables {
+		moved := at.site != nil && u.sites.byConnection[at.site.members[0].ID] != at.site
+		for _, n := range nodes {
+			// Where no site is gone, only a name that was a database's can have found one.
+			for i := 0; !moved && n.id.Name != "" && at.site == nil && i < len(n.users); i++ {
+				moved = u.sites.at(locate(n.users[i].dataset)) != nil
+			}
+		}
+		if moved {
+			u.dirtyAt(at)
+		}
+	}
+	for _, unit := range u.units {
+		if id := unit.connectionID; id != "" && before.byConnection[id] != u.sites.byConnection[id] {
+			u.dirty[unit] = true
+		}
+	}
+}
+
+func (u *update) setMappings(mappings []*catalog.Mapping) {
+	for _, n := range u.others {
+		if n.kind == asset.Mapping {
+			u.dirty[n.described[0]] = true
+			delete(u.units, n.described[0].id)
+		}
+	}
+	for _, mapping := range mappings {
+		added := &unit{id: mappingRecord.id(mapping.Name), facts: mapping}
+		u.units[added.id], u.dirty[added] = added, true
+	}
+}
+
+// setRecords takes every record that there is if whole is set, and otherwise those that changed.
+func (u *update) setRecords(records []Record, whole bool) {
+	if whole {
+		gone := maps.Clone(u.units)
+		for _, record := range records {
+			delete(gone, record.ID)
+		}
+		for id, unit := range gone {
+			if unit.kind() != mappingRecord {
+				records = append(records, Record{ID: id})
+			}
+		}
+	}
+	for _, record := range records {
+		was := u.units[record.ID]
+		if was != nil && was.kind() != statementRecord && bytes.Equal(was.body, record.Body) {
+			continue
+		}
+		var added *unit
+		if delete(u.units, record.ID); len(record.Body) > 0 {
+			added = &unit{id: record.ID, body: record.Body}
+			u.units[record.ID], u.dirty[added] = added, true
+		}
+		if was != nil {
+			u.dirty[was] = true
+			u.changedSites[u.sites.byConnection[was.connectionID]] = true
+		}
+		switch kind := recordKind(record.ID[0]); {
+		case kind == datasetRecord:
+			u.setSymlinks(was, added)
+		case kind == statementRecord && added != nil:
+			added.facts = record.ReceivedAt
+		case kind == biSourceRecord && was != nil:
+			sourceID, _ := was.facts.(string)
+			delete(u.published, sourceID)
+		}
+	}
+}
+
+// setSymlinks takes nil for a record that was not there, or no longer is. It has to run before any
+// unit is compiled, since symlinks change what names resolve to.
+func (u *update) setSymlinks(was, added *unit) {
+	var before, after map[spot]sources.TableID
+	if was != nil {
+		before = u.symlinksOf(was)
+	}
+	if added != nil {
+		if facts := new(datasetFacts); json.Unmarshal(added.body, facts) == nil {
+			added.facts = facts
+		}
+		after = u.symlinksOf(added)
+	}
+	for at := range before {
+		if u.symlinks[at] = slices.DeleteFunc(u.symlinks[at], func(link symlink) bool { return link.unit == was }); len(u.symlinks[at]) == 0 {
+			delete(u.symlinks, at)
+		}
+	}
+	for at, to := range after {
+		u.symlinks[at] = append(u.symlinks[at], symlink{added, to})
+	}
+	if !maps.Equal(before, after) {
+		u.epoch++
+		for _, at := range slices.Concat(slices.Collect(maps.Keys(before)), slices.Collect(maps.Keys(after))) {
+			u.dirtyAt(at.place)
+		}
+	}
+}
+
+// symlinksOf leads each of a dataset's names to its best one: a database's table, or else a
+// catalog's table, or else its own. The name of a database's table is never led elsewhere.
+func (x *index) symlinksOf(of *unit) map[spot]sources.TableID {
+	facts, _ := of.facts.(*datasetFacts)
+	if facts == nil || len(facts.Symlinks.Value) == 0 {
+		return nil
+	}
+	names, best := []location{locate(facts.Dataset)}, facts.Dataset
+	for _, link := range slices.Backward(facts.Symlinks.Value) {
+		if names = append(names, locate(link.TableID)); link.Table {
+			best = link.TableID
+		}
+	}
+	if i := slices.IndexFunc(names, func(l location) bool { return l.dialect != "" }); i >= 0 {
+		best = names[i].dataset
+	}
+	links := map[spot]sources.TableID{}
+	for _, name := range names {
+		if name.dialect == "" && name.dataset != best {
+			links[x.spotOf(name)] = best
+		}
+	}
+	return links
+}
+
+// finish returns the error of any record that could not be decoded, having compiled all others.
+func (u *update) finish() (err error) {
+	u.retract(u.dirty)
+	for unit := range u.dirty {
+		if u.units[unit.id] != unit {
+			continue
+		}
+		if failure := u.compile(unit); failure != nil {
+			err = failure
+		}
+		if unit.kind() == viewRecord || unit.kind() == pullRecord {
+			u.changedSites[u.sites.byConnection[unit.connectionID]] = true
+		}
+	}
+	footprint := u.weight
+	for _, s := range u.sites.all {
+		if u.changedSites[s] {
+			s.viewGaps = u.findViewGaps(s)
+		}
+		for _, m := range s.members {
+			footprint += m.Head.Tables * bytesPerTable
+		}
+	}
+	u.footprint.Store(int64(footprint))
+	return err
+}
+
+// bytesPerTable is about what a table of 20 columns takes in a snapshot.
+const bytesPerTable = 2500

@@ -1,0 +1,307 @@
+package lineage
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/schemagate/schemagate/internal/asset"
+	"github.com/schemagate/schemagate/internal/catalog"
+	"github.com/schemagate/schemagate/sources"
+)
+
+// Direction is a way to walk lineage.
+type Direction string
+
+// The directions.
+const (
+	Upstream   Direction = "UPSTREAM"
+	Downstream Direction = "DOWNSTREAM"
+)
+
+// FlowKind is how a source is used.
+type FlowKind string
+
+// The kinds of flow.
+const (
+	Direct   FlowKind = "DIRECT"
+	Indirect FlowKind = "INDIRECT"
+)
+
+// Evidence is how an edge is known.
+type Evidence string
+
+// The kinds of evidence.
+const (
+	ByEvent    Evidence = "EVENT"
+	ByView     Evidence = "VIEW"
+	ByQueryLog Evidence = "QUERY_LOG"
+	ByBI       Evidence = "BI"
+	ByMapping  Evidence = "MAPPING"
+)
+
+// Lineage is what a walk came to.
+type Lineage struct {
+	// Nodes are nearest first, and leave out the asset that the walk began at.
+	Nodes     []asset.Asset
+	Edges     []*Edge
+	Truncated bool
+}
+
+// Edge is one step of lineage.
+type Edge struct {
+	From, To asset.Asset
+	Kind     FlowKind
+	Evidence Evidence
+	// Job is nil unless the evidence is an event.
+	Job        *Job
+	LastSeenAt time.Time
+	Stale      bool
+}
+
+// MaxEdges is the most that one walk returns.
+const MaxEdges = 10_000
+
+func kindOf(isDirect bool) FlowKind {
+	if isDirect {
+		return Direct
+	}
+	return Indirect
+}
+
+func (d Direction) links(n *node) []*link {
+	if d == Upstream {
+		return n.in
+	}
+	return n.out
+}
+
+func (d Direction) farEnd(l *link) *node {
+	if d == Upstream {
+		return l.from
+	}
+	return l.to
+}
+
+// point is a node, or one of its fields.
+type point struct {
+	*node
+	field string
+}
+
+// shown is the point that users see: a BI asset's columns are no assets.
+func (p point) shown() point {
+	if p.kind != asset.Table {
+		p.field = ""
+	}
+	return p
+}
+
+// looseField prefers the field that the engine would find, and settles for one in another case.
+func looseField(table *sources.Table, name string) *sources.Field {
+	if field := table.Field(name); field != nil {
+		return field
+	}
+	if i := slices.IndexFunc(table.Fields, func(f sources.Field) bool { return strings.EqualFold(f.Name, name) }); i >= 0 {
+		return &table.Fields[i]
+	}
+	return nil
+}
+
+// pointsOf finds an asset in the graph. A table of a live snapshot that is not recorded yet is
+// found in the skeletons that it would fill.
+func (x *index) pointsOf(of asset.Asset) (points []point) {
+	table, field := tableAndField(of)
+	if table == nil {
+		if n := x.others[of.URN()]; n != nil {
+			points = append(points, point{node: n})
+		}
+		return points
+	}
+	for _, n := range x.nodesOfTable(table) {
+		if field == nil {
+			points = append(points, point{node: n})
+			continue
+		}
+		points = append(points, point{n, field.Name})
+		if !n.recorded && !table.Skeleton() {
+			for _, named := range skeletonFields(n) {
+				if found := table.Field(named.Name); found != nil && found.Name == field.Name && named.Name != field.Name {
+					points = append(points, point{n, named.Name})
+				}
+			}
+		}
+	}
+	return points
+}
+
+func (x *index) nodesOfTable(table *catalog.Table) (nodes []*node) {
+	if table.Skeleton() {
+		if n := x.nodeAt(x.resolve(table.Dataset, nil)); n != nil {
+			nodes = append(nodes, n)
+		}
+		return nodes
+	}
+	s := x.sites.byConnection[table.Connection.ID]
+	if s == nil {
+		return nil
+	}
+	for _, n := range x.tables[placeIn(s, table.TableID)] {
+		parts := []sources.Identifier{{Text: n.id.Namespace}, {Text: n.id.Name}}
+		if n.id.Namespace == "" {
+			parts = parts[1:]
+		}
+		if n.id == table.TableID || !n.recorded && table.Snapshot.Resolve(parts...) == table.Table {
+			nodes = append(nodes, n)
+		}
+	}
+	slices.SortFunc(nodes, compareNodes)
+	return nodes
+}
+
+// hop is one step from a point.
+type hop struct {
+	link  *link
+	to    point
+	flags pairFlags
+}
+
+// wholeFlags sums up a link's pairs for an edge between whole assets.
+func (l *link) wholeFlags() pairFlags {
+	flags := flagIf(l.uncertain || l.passes || len(l.pairs) == 0, direct)
+	for _, p := range l.pairs {
+		flags |= p.flags
+	}
+	return flags
+}
+
+func (d Direction) hops(from point, first bool) (hops []hop) {
+	links := d.links(from.node)
+	if from.kind == asset.Job && first {
+		links = from.made
+	}
+	for _, l := range links {
+		switch far := d.farEnd(l); {
+		case l.retired() || far == from.node && from.kind == asset.Job:
+		case from.field == "":
+			hops = append(hops, hop{l, point{node: far}, l.wholeFlags()})
+		case d == Downstream:
+			hops = l.appendUses(hops, from.field)
+		default:
+			for _, p := range l.pairs {
+				if p.to == from.field || p.to == "" {
+					hops = append(hops, hop{l, point{far, p.from}, p.flags})
+				}
+			}
+		}
+	}
+	slices.SortFunc(hops, func(a, b hop) int {
+		return cmp.Or(comparePoints(a.to, b.to), cmp.Compare(a.link.evidence, b.link.evidence), cmp.Compare(a.link.unit.id, b.link.unit.id))
+	})
+	return hops
+}
+
+func (l *link) appendUses(hops []hop, field string) []hop {
+	for _, p := range l.pairsFrom(field) {
+		hops = append(hops, hop{l, point{l.to, p.to}, p.flags})
+	}
+	if l.passes {
+		hops = append(hops, hop{l, point{l.to, strings.ToLower(field)}, direct})
+	}
+	if l.from.isBI() && (l.uncertain || l.to.kind == asset.Dashboard) {
+		hops = append(hops, hop{l, point{node: l.to}, direct})
+	}
+	return hops
+}
+
+type walk struct {
+	*Graph
+	direction Direction
+	// preferred is the connection that the walk began in.
+	preferred *catalog.Connection
+	result    Lineage
+	assets    map[point]asset.Asset
+	tables    map[*node]*catalog.Table
+	edges     map[edgeKey]*Edge
+}
+
+type edgeKey struct {
+	near, far asset.Asset
+	job       *node
+	evidence  Evidence
+}
+
+// Lineage follows up to depth edges from a table, field, job, mapping or BI asset. From a field it
+// follows only edges that name the field; Impact also knows those who may be using it.
+func (g *Graph) Lineage(of asset.Asset, direction Direction, depth int) *Lineage {
+	defer g.read()()
+	w := walk{Graph: g, direction: direction, assets: map[point]asset.Asset{}, tables: map[*node]*catalog.Table{}, edges: map[edgeKey]*Edge{}}
+	level, seen := g.x.pointsOf(of), map[point]bool{}
+	table, _ := tableAndField(of)
+	for _, p := range level {
+		if w.assets[p], seen[p] = of, true; table != nil {
+			w.tables[p.node], w.preferred = table, table.Connection
+		}
+	}
+	for distance := 0; len(level) > 0; distance++ {
+		var next []point
+		for _, from := range level {
+			for _, h := range direction.hops(from, distance == 0) {
+				if !w.add(from, h, distance < depth && len(w.result.Edges) < MaxEdges) {
+					w.result.Truncated = true
+					return &w.result
+				}
+				if !seen[h.to] {
+					seen[h.to], next = true, append(next, h.to)
+				}
+			}
+		}
+		level = next
+	}
+	return &w.result
+}
+
+// add reports false for an edge that is new when there is no room.
+func (w *walk) add(from point, h hop, room bool) bool {
+	key := edgeKey{w.assets[from.shown()], w.assets[h.to.shown()], h.link.job, h.link.evidence}
+	edge := w.edges[key]
+	if edge == nil {
+		if !room {
+			return false
+		}
+		key.far = w.reach(h.to.shown())
+		edge = &Edge{From: key.near, To: key.far, Kind: Indirect, Evidence: key.evidence}
+		if w.direction == Upstream {
+			edge.From, edge.To = key.far, key.near
+		}
+		if key.job != nil {
+			edge.Job = w.x.job(key.job)
+		}
+		w.edges[key], w.result.Edges = edge, append(w.result.Edges, edge)
+	}
+	edge.Kind, edge.Stale = kindOf(edge.Kind == Direct || h.flags&direct != 0), edge.Stale || h.flags&stale != 0
+	if at := w.seenAt(h.link); at.After(edge.LastSeenAt) {
+		edge.LastSeenAt = at
+	}
+	return true
+}
+
+func (w *walk) reach(p point) asset.Asset {
+	if w.assets[p] != nil {
+		return w.assets[p]
+	}
+	if p.kind == asset.Table && w.tables[p.node] == nil {
+		w.tables[p.node] = w.x.tableAsset(p.node, w.preferred)
+	}
+	switch {
+	case p.kind != asset.Table:
+		w.assets[p] = w.x.asset(p.node, nil)
+	case p.field == "":
+		w.assets[p] = w.tables[p.node]
+	default:
+		w.assets[p] = fieldAsset(w.tables[p.node], p.field)
+	}
+	w.result.Nodes = append(w.result.Nodes, w.assets[p])
+	return w.assets[p]
+}

@@ -1,0 +1,135 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/schemagate/schemagate/internal/fault"
+	"github.com/schemagate/schemagate/internal/lineage"
+)
+
+// LineageHead implements [lineage.Store].
+func (s *Store) LineageHead(ctx context.Context, tenantID string) (lineage.Head, error) {
+	return queryOne(ctx, s, func(rows *sql.Rows) (head lineage.Head, err error) {
+		err = rows.Scan(&head.Revision, &head.Horizon)
+		return head, err
+	}, `select revision, horizon from lineage_heads where tenant_id = $1`, tenantID)
+}
+
+// AdvanceLineage implements [lineage.Store].
+func (s *Store) AdvanceLineage(ctx context.Context, tenantID string) (int64, error) {
+	revision, err := queryOne(ctx, s, scanValue[int64], `insert into lineage_heads (tenant_id, revision) select id, 1 from tenants where id = $1
+		on conflict (tenant_id) do update set revision = lineage_heads.revision + 1 returning revision`, tenantID)
+	if err == nil && revision == 0 {
+		err = fault.New(fault.NotFound, "the tenant has been deleted")
+	}
+	return revision, err
+}
+
+const selectRecords = `select id, coalesce(scope, ''), revision, received_at, body from lineage_records where tenant_id = $1 and `
+
+func scanRecord(rows *sql.Rows) (r lineage.Record, err error) {
+	err = rows.Scan(&r.ID, &r.Scope, &r.Revision, asMicros{&r.ReceivedAt}, &r.Body)
+	return r, err
+}
+
+// eachChunk calls use with a parenthesized list of parameters from $2, and arguments that start with first.
+func eachChunk(first any, keys []string, use func(list string, args []any) error) error {
+	for chunk := range slices.Chunk(keys, 200) {
+		placeholders, args := make([]string, len(chunk)), []any{first}
+		for i, key := range chunk {
+			placeholders[i], args = fmt.Sprintf("$%d", i+2), append(args, key)
+		}
+		if err := use("("+strings.Join(placeholders, ",")+")", args); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func queryByIDs[T any](ctx context.Context, s *Store, scan func(*sql.Rows) (T, error), query, tenantID string, ids []string) (all []T, err error) {
+	err = eachChunk(tenantID, ids, func(list string, args []any) error {
+		found, err := queryAll(ctx, s, scan, query+`id in `+list, args...)
+		all = append(all, found...)
+		return err
+	})
+	return all, err
+}
+
+// LineageRecords implements [lineage.Store].
+func (s *Store) LineageRecords(ctx context.Context, tenantID string, ids []string) ([]lineage.Record, error) {
+	return queryByIDs(ctx, s, scanRecord, selectRecords, tenantID, ids)
+}
+
+// LineageInScope implements [lineage.Store].
+func (s *Store) LineageInScope(ctx context.Context, tenantID, scope string) ([]lineage.Record, error) {
+	return queryAll(ctx, s, scanRecord, selectRecords+`scope = $2`, tenantID, scope)
+}
+
+// LineageScopes implements [lineage.Store].
+func (s *Store) LineageScopes(ctx context.Context, tenantID string) ([]string, error) {
+	return queryAll(ctx, s, scanValue[string], `select distinct scope from lineage_records where tenant_id = $1 and scope is not null`, tenantID)
+}
+
+// LineageSince implements [lineage.Store].
+func (s *Store) LineageSince(ctx context.Context, tenantID string, revision int64) ([]lineage.Record, error) {
+	const pageSize = 5000
+	var all []lineage.Record
+	for after := (lineage.Record{Revision: revision + 1}); ; after = all[len(all)-1] {
+		page, err := queryAll(ctx, s, scanRecord, selectRecords+`(revision, id) > ($2, $3) order by revision, id limit $4`, tenantID, after.Revision, after.ID, pageSize)
+		if all = append(all, page...); len(page) < pageSize {
+			return all, err
+		}
+	}
+}
+
+// PutLineage implements [lineage.Store].
+func (s *Store) PutLineage(ctx context.Context, tenantID string, revision int64, records []lineage.Record) error {
+	rows := make([][]any, len(records))
+	for i := range records {
+		r := &records[i]
+		rows[i] = []any{tenantID, r.ID, nullIfEmpty(r.Scope), revision, asMicros{&r.ReceivedAt}, nullIfEmpty(string(r.Body))}
+	}
+	return s.insertAll(ctx, `insert into lineage_records (tenant_id, id, scope, revision, received_at, body)`, `on conflict (tenant_id, id) do update
+		set scope = excluded.scope, revision = excluded.revision, received_at = excluded.received_at, body = excluded.body`, rows)
+}
+
+func nullIfEmpty(text string) any {
+	if text == "" {
+		return nil
+	}
+	return text
+}
+
+// ExpiredLineage implements [lineage.Store].
+func (s *Store) ExpiredLineage(ctx context.Context, tenantID string, before time.Time, limit int) ([]string, error) {
+	return queryAll(ctx, s, scanValue[string], `select id from lineage_records where tenant_id = $1 and received_at < $2 and body is not null limit $3`,
+		tenantID, asMicros{&before}, limit)
+}
+
+// PurgeLineage implements [lineage.Store].
+func (s *Store) PurgeLineage(ctx context.Context, tenantID string, before time.Time) error {
+	const deleted = ` from lineage_records where tenant_id = $1 and body is null and `
+	horizon, err := queryOne(ctx, s, scanValue[int64], `select coalesce(max(revision), 0)`+deleted+`received_at < $2`, tenantID, asMicros{&before})
+	if err != nil || horizon == 0 {
+		return err
+	}
+	if _, err := s.exec(ctx, `update lineage_heads set horizon = $2 where tenant_id = $1 and horizon < $2`, tenantID, horizon); err != nil {
+		return err
+	}
+	return s.deleteInBatches(ctx, `delete`+deleted+`id in (select id`+deleted+`revision <= $2 limit $3)`, tenantID, horizon)
+}
+
+// deleteInBatches repeats a statement whose third parameter is a limit, so that writers never wait long.
+func (s *Store) deleteInBatches(ctx context.Context, statement, tenantID string, bound any) error {
+	const batchSize = 2000
+	for {
+		if deleted, err := s.exec(ctx, statement, tenantID, bound, batchSize); deleted < batchSize {
+			return err
+		}
+	}
+}
