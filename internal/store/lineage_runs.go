@@ -8,7 +8,7 @@ import (
 	"github.com/schemagate/schemagate/internal/lineage"
 )
 
-const selectRuns = `select id, run_id, body from lineage_runs where tenant_id = $1 and `
+const selectStoredRuns = `select id, run_id, body from lineage_runs where tenant_id = $1 and `
 
 func scanStoredRun(rows *sql.Rows) (r lineage.StoredRun, err error) {
 	err = rows.Scan(&r.ID, &r.RunID, &r.Body)
@@ -17,12 +17,12 @@ func scanStoredRun(rows *sql.Rows) (r lineage.StoredRun, err error) {
 
 // RunsByID implements [lineage.Store].
 func (s *Store) RunsByID(ctx context.Context, tenantID string, ids []string) ([]lineage.StoredRun, error) {
-	return queryByIDs(ctx, s, scanStoredRun, selectRuns, tenantID, ids)
+	return queryByIDs(ctx, s, scanStoredRun, selectStoredRuns, tenantID, ids)
 }
 
 // RunsOfJob implements [lineage.Store].
 func (s *Store) RunsOfJob(ctx context.Context, tenantID, job string, limit int) ([]lineage.StoredRun, error) {
-	return queryAll(ctx, s, scanStoredRun, selectRuns+`job = $2 order by began_at desc, run_id desc limit $3`, tenantID, job, limit)
+	return queryAll(ctx, s, scanStoredRun, selectStoredRuns+`job = $2 order by began_at desc, run_id desc limit $3`, tenantID, job, limit)
 }
 
 // PutRuns implements [lineage.Store].
