@@ -46,10 +46,11 @@ func (a *assembly) addTable(r tableRow) {
 	a.Add(r.name, table)
 }
 
-// addColumn keeps the position in NativeID until finish has sorted by it, which the server is slow to do.
-func (a *assembly) addColumn(table string, position int64, field sources.Field) {
-	field.NativeID = int32(position)
-	a.AddField(table, field)
+// addColumns takes fields whose NativeID is their position. finish sorts by it, which the server is slow to do.
+func (a *assembly) addColumns(name string, fields []sources.Field) {
+	if table := a.At(name); table != nil {
+		table.Fields = append(table.Fields, fields...)
+	}
 }
 
 func (a *assembly) addPartition(name, partition string) {

@@ -75,14 +75,22 @@ func (c *conn) readTables(ctx context.Context, tables scope) (*assembly, error) 
 	return catalog, cmp.Or(err, catalog.Err())
 }
 
+// readColumns hands over each run of one table's columns at once, so that its fields are allocated once.
 func (c *conn) readColumns(ctx context.Context, tables scope, catalog *assembly) error {
-	var table, name, typ, nullable, comment sql.RawBytes
-	var position int64
+	var table, name, typ, comment sql.RawBytes
+	var position, nullable int64
+	var runTable string
+	var run []sources.Field
 	texts := flat.Interner{}
-	return c.each(ctx, columnsSQL, tables, []any{&table, &position, &name, &typ, &nullable, &comment}, func() {
-		field := sources.Field{Name: texts.Of(name), Type: texts.Of(typ), Nullable: string(nullable) == "YES", Comment: texts.Of(comment)}
-		catalog.addColumn(texts.Of(table), position, field)
+	err := c.each(ctx, columnsSQL, tables, []any{&table, &position, &name, &typ, &nullable, &comment}, func() {
+		if string(table) != runTable {
+			catalog.addColumns(runTable, run)
+			runTable, run = string(table), run[:0]
+		}
+		run = append(run, sources.Field{Name: texts.Of(name), Type: texts.Of(typ), Nullable: nullable != 0, Comment: string(comment), NativeID: int32(position)})
 	})
+	catalog.addColumns(runTable, run)
+	return err
 }
 
 func (c *conn) readKeys(ctx context.Context, tables scope, catalog *assembly) error {
