@@ -40,8 +40,8 @@ func carryTable(old, table *Table, absent func(TableID, []string) []string) {
 		switch is := table.FieldAt(was.Steps()); {
 		case is == nil:
 			unseen = append(unseen, was)
-			if !slices.Contains(was.Path, AnyKey) && strings.Count(was.Name, ".") == len(was.Steps())-1 {
-				probes = append(probes, was.Name) // only such a name can be asked for
+			if probeable(was) {
+				probes = append(probes, was.Name)
 			}
 		case table.Sampled:
 			is.Type, is.Nullable = unionOfTypes(was.Type, is.Type), was.Nullable || is.Nullable
@@ -49,7 +49,7 @@ func carryTable(old, table *Table, absent func(TableID, []string) []string) {
 	}
 	if table.Sampled && absent != nil && len(probes) > 0 {
 		gone := absent(table.TableID, probes)
-		unseen = slices.DeleteFunc(unseen, func(f Field) bool { return slices.Contains(gone, f.Name) })
+		unseen = slices.DeleteFunc(unseen, func(f Field) bool { return probeable(f) && slices.Contains(gone, f.Name) })
 	}
 	table.Fields = append(table.Fields, unseen...)
 
@@ -61,6 +61,11 @@ func carryTable(old, table *Table, absent func(TableID, []string) []string) {
 	slices.SortStableFunc(table.Fields, func(a, b Field) int {
 		return position[strings.Join(a.Steps(), "\x00")] - position[strings.Join(b.Steps(), "\x00")]
 	})
+}
+
+// probeable reports whether the field's dotted name stands for it alone.
+func probeable(field Field) bool {
+	return !slices.Contains(field.Path, AnyKey) && strings.Count(field.Name, ".") == len(field.Steps())-1
 }
 
 func unionOfTypes(a, b string) string {

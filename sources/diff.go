@@ -56,6 +56,8 @@ func Diff(before, after *Snapshot) []Change {
 	for _, now := range after.tables {
 		if !d.paired[now] {
 			d.add(now, nil, Change{Kind: TableAdded})
+		} else if old := before.byID[now.TableID]; old != nil && old.parent != nil {
+			d.compareTables(old, now) // a detached partition
 		}
 	}
 	slices.SortStableFunc(d.changes, func(a, b Change) int { return strings.Compare(a.Table, b.Table) })

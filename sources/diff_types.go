@@ -17,7 +17,7 @@ func widens(before, after string) bool {
 		return false
 	}
 	if strings.EqualFold(after, "text") {
-		return true
+		return !strings.HasPrefix(was[1], "n") // SQL Server's text holds no Unicode.
 	}
 	is := sizedText.FindStringSubmatch(strings.ToLower(after))
 	return is != nil && was[1] == is[1] && was[3] == is[3] && textLength(is[2]) >= textLength(was[2])
