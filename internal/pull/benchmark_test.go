@@ -25,7 +25,8 @@ func BenchmarkTenThousandTables(b *testing.B) {
 
 	b.Run("time", func(b *testing.B) {
 		f := newFixture(b, storetest.SQLite(b), pull.Options{}, postgres.Driver{})
-		f.AddConnection(f.tenant, "known", settings)
+		source, err := f.Source(f.AddConnection(f.tenant, "known", settings))
+		must(b, err)
 		f.pull("known", pull.Changed)
 		sourcetest.ReportRatios(b, func() { plainQuery(b, db) }, map[string]func(){
 			"first": func() {
@@ -34,6 +35,13 @@ func BenchmarkTenThousandTables(b *testing.B) {
 				must(b, f.DeleteConnection(f.Ctx, f.tenant, "new"))
 			},
 			"unchanged": func() { f.pull("known", pull.Unchanged) },
+			// The part of an unchanged pull that is the source's.
+			"fingerprints": func() {
+				must(b, f.Engine().Session(f.Ctx, source, func(ctx context.Context, conn sources.Conn) error {
+					_, err := conn.(sources.Fingerprinter).Fingerprints(ctx)
+					return err
+				}))
+			},
 		})
 	})
 

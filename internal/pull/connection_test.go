@@ -39,11 +39,10 @@ func (f *fixture) latest(connection *catalog.Connection) *sources.Snapshot {
 	return latest.Snapshot
 }
 
-func (f *fixture) edit(name string, edit func(*catalog.Settings)) *catalog.Connection {
+func (f *fixture) editShop(edit func(*catalog.Settings)) {
 	f.t.Helper()
-	connection, err := f.UpdateConnection(f.Ctx, f.tenant, name, nil, edit)
+	_, err := f.UpdateConnection(f.Ctx, f.tenant, "shop", nil, edit)
 	must(f.t, err)
-	return connection
 }
 
 func wantMessage(t *testing.T, run *pull.Run, want string) {
@@ -77,7 +76,7 @@ func TestAPullReadsOnlyWhatChanged(t *testing.T) {
 		db.Exec(t, "drop table fleeting")
 		wantMessage(t, f.pull("shop", pull.Changed), "version 4: 1 change in 3 tables")
 
-		f.edit("shop", func(settings *catalog.Settings) { settings.Exclude = []string{"a", "b"} })
+		f.editShop(func(settings *catalog.Settings) { settings.Exclude = []string{"a", "b"} })
 		wantMessage(t, f.pull("shop", pull.Changed), "version 5: 2 changes in 1 table")
 		f.clock.Store(new(f.now().AddDate(0, 0, 8)))
 		wantMessage(t, f.pull("shop", pull.Unchanged), "no change in 1 table")
@@ -149,7 +148,7 @@ func TestAFailedPullChangesNothingAndNoScheduleMeansNoContact(t *testing.T) {
 	}
 
 	proxy.Restore()
-	f.edit("shop", func(settings *catalog.Settings) { settings.Pull = &schedule.Plan{Schedule: "@yearly"} })
+	f.editShop(func(settings *catalog.Settings) { settings.Pull = &schedule.Plan{Schedule: "@yearly"} })
 	f.pulls.Wake()
 	testserver.Eventually(t, "the new schedule's first pull", func() bool { return f.runs(schedule.ConnectionTask, shop.ID)[0].Status == pull.Unchanged })
 	f.wantAlerts(time.Now())
@@ -190,7 +189,7 @@ func TestAfterPullIsSkippedOnlyWhereNothingCanBeNew(t *testing.T) {
 	wantMessage(t, f.pull("shop", pull.Unchanged), "no change in 2 tables, 0 of them read")
 	db.Exec(t, "create or replace view v as select id from a where id > 0")
 	wantMessage(t, f.pull("shop", pull.Unchanged), "no change in 2 tables; views of version 1")
-	f.edit("shop", func(settings *catalog.Settings) { settings.Pull.QueryLog = true })
+	f.editShop(func(settings *catalog.Settings) { settings.Pull.QueryLog = true })
 	f.pull("shop", pull.Unchanged)
 	wantMessage(t, f.pull("shop", pull.Unchanged), "no change in 2 tables, 0 of them read; views of version 1")
 }
@@ -226,7 +225,7 @@ func TestAccountsAreReadOnTheirOwnScheduleWithinCoverage(t *testing.T) {
 		wantReadable("sales.c")
 
 		f.advance(at(t, "2027-01-02 12:30"))
-		f.edit("shop", func(settings *catalog.Settings) { settings.Exclude = []string{"sales.*"} })
+		f.editShop(func(settings *catalog.Settings) { settings.Exclude = []string{"sales.*"} })
 		wantReadable("")
 		_, err := f.UpdateConnection(f.Ctx, f.tenant, "shop", &db.Config.Password, func(settings *catalog.Settings) { settings.Database = "postgres" })
 		must(t, err)

@@ -268,7 +268,7 @@ func TestAPullThatAnEditOvertakesStartsOver(t *testing.T) {
 	f := newFixture(t, storetest.SQLite(t), pull.Options{}, driver)
 	f.AddConnection(f.tenant, "shop", catalog.Settings{Config: testserver.Postgres(t).NewDatabase(t, twoSchemas).Config, Pull: atNight(0)})
 	driver.meddle(func(string, sources.Selection) error {
-		f.edit("shop", func(settings *catalog.Settings) { settings.Include = []string{"sales.*"} })
+		f.editShop(func(settings *catalog.Settings) { settings.Include = []string{"sales.*"} })
 		driver.before = nil
 		return nil
 	})

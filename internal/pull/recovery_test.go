@@ -89,7 +89,7 @@ func (f *fixture) abandon(name string, requested bool) *pull.Run {
 }
 
 func TestAbandonedRuns(t *testing.T) {
-	onEachStore(t, pull.Options{}, func(t *testing.T, f *fixture) {
+	onEachStore(t, func(t *testing.T, f *fixture) {
 		f.declare("asked", nil, nil)
 		f.declare("fatal", &schedule.Plan{Schedule: "@daily", Window: "01:00-02:00"}, nil)
 		f.settle()

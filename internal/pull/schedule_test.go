@@ -18,12 +18,12 @@ import (
 	"github.com/schemagate/schemagate/internal/testserver"
 )
 
-func onEachStore(t *testing.T, options pull.Options, test func(*testing.T, *fixture)) {
-	storetest.Each(t, func(t *testing.T, s *store.Store) { test(t, newFixture(t, s, options)) })
+func onEachStore(t *testing.T, test func(*testing.T, *fixture)) {
+	storetest.Each(t, func(t *testing.T, s *store.Store) { test(t, newFixture(t, s, pull.Options{})) })
 }
 
 func TestAFirstPullIsAtOnceAndAMissedOneRunsOnce(t *testing.T) {
-	onEachStore(t, pull.Options{}, func(t *testing.T, f *fixture) {
+	onEachStore(t, func(t *testing.T, f *fixture) {
 		f.declare("daily", &schedule.Plan{Schedule: "0 3 * * *"}, nil)
 		f.declare("manual", nil, nil)
 		if next := f.next("daily"); !next.Equal(f.now()) || !f.next("manual").IsZero() {
@@ -82,7 +82,7 @@ func TestDaylightSavingNeitherSkipsNorRepeatsARun(t *testing.T) {
 }
 
 func TestEditsOfAPlanTakeEffect(t *testing.T) {
-	onEachStore(t, pull.Options{}, func(t *testing.T, f *fixture) {
+	onEachStore(t, func(t *testing.T, f *fixture) {
 		f.declare("source", &schedule.Plan{Schedule: "@yearly"}, nil)
 		f.settle()
 		f.declare("source", &schedule.Plan{Schedule: "@hourly"}, nil)
@@ -93,7 +93,11 @@ func TestEditsOfAPlanTakeEffect(t *testing.T) {
 
 		// The scheduler is not told, and must still leave the source alone.
 		f.declare("source", &schedule.Plan{}, nil)
-		f.advance(at(t, "2027-01-05 00:00"))
+		f.clock.Store(new(at(t, "2027-01-05 00:00")))
+		testserver.Eventually(t, "nothing is due", func() bool {
+			pending, err := f.store.AnyPullPending(f.Ctx, f.now())
+			return err == nil && !pending
+		})
 		if began := f.begun(); len(began) != 2 {
 			t.Fatalf("%v began", began)
 		}
@@ -155,7 +159,7 @@ func TestAPanicFailsOnlyItsRun(t *testing.T) {
 }
 
 func TestARequestGetsARunThatBeginsAfterIt(t *testing.T) {
-	onEachStore(t, pull.Options{}, func(t *testing.T, f *fixture) {
+	onEachStore(t, func(t *testing.T, f *fixture) {
 		slow := make(gate)
 		f.declare("slow", nil, slow.wait)
 		request := func() *pull.Run {
@@ -193,8 +197,7 @@ func TestPriorityOrdersWhatIsDueTogether(t *testing.T) {
 }
 
 func TestReplicasRunEachPullOnceWithinTheCaps(t *testing.T) {
-	var chores atomic.Int64
-	options := pull.Options{Concurrency: 3, PerHost: 2, Chores: []func(context.Context) error{func(context.Context) error { chores.Add(1); return nil }}}
+	options := pull.Options{Concurrency: 3, PerHost: 2}
 	f := newFixture(t, storetest.Postgres(t), options)
 	other := f.replica(options)
 	hold := make(gate)
@@ -219,7 +222,24 @@ func TestReplicasRunEachPullOnceWithinTheCaps(t *testing.T) {
 	if began := slices.Sorted(slices.Values(f.begun())); len(began) != 12 || len(slices.Compact(began)) != 12 {
 		t.Fatalf("%v began", f.begun())
 	}
-	testserver.Eventually(t, "the chores are done", func() bool { return chores.Load() > 0 })
+}
+
+func TestChoresAreNotRepeatedWithinTheHour(t *testing.T) {
+	t.Parallel()
+	var done atomic.Int64
+	options := pull.Options{Chores: []func(context.Context) error{
+		func(context.Context) error { return errors.New("this stops no other") },
+		func(context.Context) error { done.Add(1); return nil },
+	}}
+	hour := time.Now().Truncate(time.Hour)
+	f := newFixture(t, storetest.Postgres(t), options)
+	testserver.Eventually(t, "the chores are done", func() bool { return done.Load() > 0 })
+	must(t, f.pulls.Stop(f.Ctx))
+	f.replica(options)
+	time.Sleep(3 * time.Second) // A new leader queues its periodic jobs within two.
+	if done.Load() != 1 && time.Since(hour) < time.Hour {
+		t.Fatalf("the chores were done %d times", done.Load())
+	}
 }
 
 func TestOneTenantsSlowSourcesLeaveRoomForAnother(t *testing.T) {
@@ -239,7 +259,7 @@ func TestOneTenantsSlowSourcesLeaveRoomForAnother(t *testing.T) {
 }
 
 func TestRunHistoryIsBounded(t *testing.T) {
-	onEachStore(t, pull.Options{}, func(t *testing.T, f *fixture) {
+	onEachStore(t, func(t *testing.T, f *fixture) {
 		f.declare("old", nil, nil)
 		f.settle()
 		key := pull.TaskKey{TenantID: f.tenant.ID, Kind: schedule.BITask, TaskID: "old"}
