@@ -77,7 +77,7 @@ func BenchmarkSearch(b *testing.B) {
 			}
 			b.Run("first", func(b *testing.B) {
 				for b.Loop() {
-					f.service = New(Options{Catalog: f.Service})
+					f.service = New(Options{Catalog: f.Service, Lineage: f.lineage})
 					search(b, "id")
 				}
 				b.ReportMetric(float64(f.service.shelf.used>>20), "MiB-held")

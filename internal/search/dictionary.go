@@ -29,8 +29,8 @@ const (
 	minProseSubstringLength = 3
 )
 
-// dictionary holds each distinct name once, folded and end to end. Names repeat so much, and a set
-// of letters rules so many out, that a scan of it is as quick as an n-gram index at a fraction of the size.
+// dictionary holds each distinct name once, folded and end to end. Names repeat so much, and
+// signatures rule so many out, that scanning it is quick enough for millions of fields.
 type dictionary struct {
 	keys string
 	// starts has one more than keys, so that each key ends where a word starts.
@@ -39,7 +39,7 @@ type dictionary struct {
 }
 
 type entry struct {
-	letters letters
+	signature
 	// end is where the key ends in keys, and tail where its last dotted part begins.
 	tail, end uint32
 }
@@ -60,7 +60,7 @@ func (b *dictionaryBuilder) id(name string) uint32 {
 		tail := b.add(name)
 		id = uint32(len(b.entries))
 		b.ids[name] = id
-		b.entries = append(b.entries, entry{lettersOf(b.bytes[start:]), uint32(tail), uint32(len(b.bytes))})
+		b.entries = append(b.entries, entry{signatureOf(b.bytes[start:], b.starts[start:]), uint32(tail), uint32(len(b.bytes))})
 	}
 	return id
 }
@@ -69,7 +69,7 @@ func (b *dictionaryBuilder) build() dictionary {
 	return dictionary{string(b.bytes), slices.Concat(b.starts, []bool{true}), slices.Clone(b.entries)}
 }
 
-func (d *dictionary) footprint() int { return 2*len(d.keys) + 16*len(d.entries) }
+func (d *dictionary) footprint() int { return 2*len(d.keys) + 32*len(d.entries) }
 
 func (d *dictionary) keyLength(id uint32) uint32 {
 	if id == 0 {
@@ -83,12 +83,18 @@ func (d *dictionary) match(t term, typos bool) []rank {
 	ranks := make([]rank, len(d.entries))
 	typos = typos && t.length >= minTypoLength
 	var start uint32
-	for id, e := range d.entries {
-		missing := bits.OnesCount64(uint64(t.letters &^ e.letters))
-		if missing == 0 {
+	for id := range d.entries {
+		e := &d.entries[id]
+		switch {
+		case t.letters&^e.letters|t.pairs[0]&^e.pairs[0]|t.pairs[1]&^e.pairs[1] != 0:
+		case t.opening.missingFrom(&e.pairs) == 0:
 			ranks[id] = rankKey(d.keys[start:e.end], d.keys[e.tail:e.end], d.starts[start:], t.key)
+		case len(t.key) == 1 || strings.Contains(d.keys[start:e.end], t.key):
+			ranks[id] = substring
 		}
-		if typos && missing <= 1 && ranks[id] == noMatch && hasTypo(d.keys[start:e.end], d.starts[start:], t.key) {
+		// One slip spoils at most two pairs and one letter.
+		if typos && t.whole.missingFrom(&e.pairs) <= 2 && bits.OnesCount64(t.letters&^e.letters) <= 1 &&
+			ranks[id] == noMatch && hasTypo(d.keys[start:e.end], d.starts[start:], t.key) {
 			ranks[id] = typo
 		}
 		start = e.end

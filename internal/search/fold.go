@@ -98,34 +98,27 @@ func separatesTerms(c rune) bool {
 	return c != '_' && c != '-' && c != '\'' && (unicode.IsSpace(c) || unicode.IsPunct(c))
 }
 
-// letters is a set of letters in one word, in which the rarer ones share bits.
-type letters uint64
-
-func lettersOf(key []byte) (set letters) {
-	for _, c := range string(key) {
-		switch {
-		case 'a' <= c && c <= 'z':
-			set |= 1 << (c - 'a')
-		case '0' <= c && c <= '9':
-			set |= 1 << (26 + c - '0')
-		default:
-			set |= 1 << (36 + c%28)
-		}
-	}
-	return set
-}
-
 // term is one folded word of a query.
 type term struct {
-	key     string
-	letters letters
-	length  int
+	key    string
+	length int
+	// signature is within that of any key that contains the term. opening is in those where it starts
+	// a word, and whole in those where it also ends one.
+	signature
+	opening, whole pairs
 }
 
 func newTerm(text string) term {
 	var f folded
 	f.add(text)
-	return term{key: string(f.bytes), letters: lettersOf(f.bytes), length: utf8.RuneCount(f.bytes)}
+	t := term{key: string(f.bytes), length: utf8.RuneCount(f.bytes), signature: signatureOf(f.bytes, nil)}
+	first, _ := utf8.DecodeRune(f.bytes)
+	last, _ := utf8.DecodeLastRune(f.bytes)
+	t.opening.add(edge, first)
+	t.whole = t.pairs
+	t.whole.add(edge, first)
+	t.whole.add(last, edge)
+	return t
 }
 
 func termsOf(text string) (terms []term) {

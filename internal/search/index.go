@@ -4,17 +4,17 @@ import (
 	"cmp"
 	"context"
 	"slices"
-	"strings"
 
 	"github.com/schemagate/schemagate/internal/asset"
 	"github.com/schemagate/schemagate/internal/catalog"
+	"github.com/schemagate/schemagate/internal/lineage"
 )
 
 // index is all that is searched of one tenant at one moment. It never changes; the next one shares
 // the segments and notes that still hold.
 type index struct {
-	view            *catalog.View
-	lineageRevision uint64
+	view          *catalog.View
+	assetsVersion uint64
 	// parts has one for each connection that has a version, by name, and lastly one for the
 	// mappings and one for the assets of lineage.
 	parts []part
@@ -27,9 +27,9 @@ type part struct {
 	snapshot *catalog.Snapshot
 }
 
-// covers reports whether the index, which may be nil, is at least as new as a view and a lineage.
-func (x *index) covers(view *catalog.View, lineage Lineage) bool {
-	return x != nil && x.lineageRevision == lineage.Revision &&
+// covers reports whether the index, which may be nil, is at least as new as a view and a graph.
+func (x *index) covers(view *catalog.View, graph *lineage.Graph) bool {
+	return x != nil && x.assetsVersion == graph.AssetsVersion() &&
 		x.view.Tenant.Revision >= view.Tenant.Revision && x.view.Tenant.NotesRevision >= view.Tenant.NotesRevision
 }
 
@@ -41,7 +41,8 @@ func (x *index) footprint() (bytes int) {
 }
 
 // next indexes what differs from x, which may be nil.
-func (x *index) next(ctx context.Context, service *catalog.Service, view *catalog.View, lineage Lineage) (*index, error) {
+func (x *index) next(ctx context.Context, service *catalog.Service, view *catalog.View, graph *lineage.Graph) (*index, error) {
+	next := &index{view: view, assetsVersion: graph.AssetsVersion()}
 	known := map[string]part{}
 	var mappings, others part
 	if x != nil {
@@ -51,13 +52,12 @@ func (x *index) next(ctx context.Context, service *catalog.Service, view *catalo
 		}
 		if x.view.Shape == view.Shape {
 			mappings = x.parts[last-1]
-			if x.lineageRevision == lineage.Revision {
+			if x.assetsVersion == next.assetsVersion {
 				others = x.parts[last]
 			}
 		}
 	}
-	next := &index{view: view, lineageRevision: lineage.Revision}
-	survey := newSurvey(view, lineage)
+	survey := newSurvey(view, graph)
 	for _, connection := range view.Connections {
 		if connection.Head.Layer == 0 {
 			continue
@@ -73,7 +73,7 @@ func (x *index) next(ctx context.Context, service *catalog.Service, view *catalo
 		mappings.segment = newSegment(asAssets(view.Mappings))
 	}
 	if others.segment == nil {
-		others.segment = newSegment(lineage.sorted())
+		others.segment = newSegment(graph.Assets())
 	}
 	for _, p := range []part{mappings, others} {
 		p.notes = survey.notesOn(p.segment, "", p.notes)
@@ -102,20 +102,6 @@ func asAssets[T asset.Asset](values []T) []asset.Asset {
 	for i, value := range values {
 		assets[i] = value
 	}
-	return assets
-}
-
-func (l Lineage) sorted() []asset.Asset {
-	if l.Assets == nil {
-		return nil
-	}
-	assets := l.Assets()
-	slices.SortFunc(assets, func(a, b asset.Asset) int {
-		if order := cmp.Or(cmp.Compare(a.AssetKind(), b.AssetKind()), strings.Compare(a.Title(), b.Title())); order != 0 {
-			return order
-		}
-		return cmp.Compare(a.URN(), b.URN())
-	})
 	return assets
 }
 

@@ -2,10 +2,11 @@ package search
 
 import (
 	"hash/maphash"
-	"slices"
 
 	"github.com/schemagate/schemagate/internal/asset"
 	"github.com/schemagate/schemagate/internal/catalog"
+	"github.com/schemagate/schemagate/internal/lineage"
+	"github.com/schemagate/schemagate/sources"
 )
 
 // notes indexes the annotations on one segment, apart from it, so that an edit leaves it standing.
@@ -25,10 +26,12 @@ type note struct {
 
 // survey tells where a tenant's annotations are.
 type survey struct {
-	view       *catalog.View
-	formerURNs func(asset.Asset) []asset.URN
+	view  *catalog.View
+	graph *lineage.Graph
 	// items holds the URN of each item that has an annotation on itself or on a field.
 	items map[asset.URN]bool
+	// heirs holds the tables that annotated skeletons stand for now, in whichever connection.
+	heirs map[sources.TableID]bool
 	// stamps sums up the annotations by their connection's id, and under "" those that have none.
 	stamps map[string]uint64
 	// skeletons sums up those that were written on skeletons, which may now be any connection's tables.
@@ -37,8 +40,8 @@ type survey struct {
 
 var stampSeed = maphash.MakeSeed()
 
-func newSurvey(view *catalog.View, lineage Lineage) *survey {
-	s := &survey{view: view, items: map[asset.URN]bool{}, stamps: map[string]uint64{}}
+func newSurvey(view *catalog.View, graph *lineage.Graph) *survey {
+	s := &survey{view: view, graph: graph, items: map[asset.URN]bool{}, heirs: map[sources.TableID]bool{}, stamps: map[string]uint64{}}
 	for urn, annotation := range view.Notes {
 		stamp := maphash.Comparable(stampSeed, struct {
 			urn          asset.URN
@@ -49,16 +52,17 @@ func newSurvey(view *catalog.View, lineage Lineage) *survey {
 			s.items[asset.NewURN(asset.TableScheme, parts[:3]...)] = true
 			s.stamps[parts[0]] += stamp
 		case asset.DatasetScheme, asset.DatasetFieldScheme:
-			s.items[asset.NewURN(asset.DatasetScheme, parts[:2]...)] = true
-			s.skeletons += stamp
+			if heir := graph.Dataset(parts[0], parts[1]); heir != nil {
+				s.heirs[heir.TableID] = true
+				s.skeletons += stamp + maphash.Comparable(stampSeed, heir.URN())
+			}
 		default:
 			s.items[urn] = true
 			s.stamps[""] += stamp
 		}
 	}
-	if s.skeletons != 0 && lineage.FormerURNs != nil {
-		s.formerURNs = lineage.FormerURNs
-		s.skeletons += maphash.Comparable(stampSeed, lineage.Revision) + maphash.Comparable(stampSeed, view.Shape)
+	if s.skeletons != 0 {
+		s.skeletons += maphash.Comparable(stampSeed, view.Shape)
 	}
 	return s
 }
@@ -74,7 +78,7 @@ func (s *survey) notesOn(segment *segment, connectionID string, known *notes) *n
 	}
 	var text proseBuilder
 	add := func(a asset.Asset, doc, end int) {
-		if annotation := s.view.Annotation(a, s.formerURNs); annotation != nil {
+		if annotation := s.view.Annotation(a, s.graph.FormerURNs); annotation != nil {
 			n.entries = append(n.entries, note{annotation, doc, end})
 			for _, part := range append([]string{annotation.Description, annotation.Owner}, annotation.Tags...) {
 				text.add(doc, part)
@@ -97,5 +101,6 @@ func (s *survey) notesOn(segment *segment, connectionID string, known *notes) *n
 }
 
 func (s *survey) annotated(a asset.Asset) bool {
-	return s.items[a.URN()] || s.formerURNs != nil && slices.ContainsFunc(s.formerURNs(a), func(urn asset.URN) bool { return s.items[urn] })
+	table, isTable := a.(*catalog.Table)
+	return s.items[a.URN()] || isTable && s.heirs[table.TableID]
 }

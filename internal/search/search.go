@@ -11,6 +11,7 @@ import (
 	"github.com/schemagate/schemagate/internal/asset"
 	"github.com/schemagate/schemagate/internal/catalog"
 	"github.com/schemagate/schemagate/internal/fault"
+	"github.com/schemagate/schemagate/internal/lineage"
 )
 
 // The limits on a search's text.
@@ -19,21 +20,10 @@ const (
 	maxTerms     = 12
 )
 
-// Lineage is what a tenant's lineage adds to the catalog. The zero value adds nothing.
-type Lineage struct {
-	// Revision changes whenever Assets or FormerURNs would answer otherwise for one View.Shape.
-	Revision uint64
-	// Assets lists the jobs, skeletons, dashboards, charts and BI datasets, in a slice of its own.
-	Assets func() []asset.Asset
-	// FormerURNs lists the URNs that an asset had as a skeleton.
-	FormerURNs func(asset.Asset) []asset.URN
-}
-
 // Options are a Service's parts.
 type Options struct {
 	Catalog *catalog.Service
-	// Extra is asked at every search, and may be nil.
-	Extra func(context.Context, *catalog.View) (Lineage, error)
+	Lineage *lineage.Service
 	// MemoryBytes bounds the indexes and the versions that they hold; 256 MiB by default. The index
 	// of the tenant that was last served is kept whatever its size.
 	MemoryBytes int64
@@ -42,14 +32,14 @@ type Options struct {
 // Service searches. It is safe for concurrent use, and as current as the View that it is given.
 type Service struct {
 	catalog *catalog.Service
-	extra   func(context.Context, *catalog.View) (Lineage, error)
+	lineage *lineage.Service
 	shelf   shelf
 }
 
 // New returns a Service.
 func New(options Options) *Service {
 	return &Service{
-		catalog: options.Catalog, extra: options.Extra,
+		catalog: options.Catalog, lineage: options.Lineage,
 		shelf: shelf{capacity: cmp.Or(options.MemoryBytes, 256<<20), slots: map[string]*slot{}},
 	}
 }
@@ -80,7 +70,7 @@ func (s *Service) Search(ctx context.Context, view *catalog.View, text string, f
 }
 
 // Assets lists by connection each table and then its fields; after those the mappings; and lastly
-// the assets of lineage, by kind and name.
+// the assets that only lineage knows of.
 func (s *Service) Assets(ctx context.Context, view *catalog.View, filter Filter, first, offset int) (Page, error) {
 	x, err := s.indexFor(ctx, view, filter, first, offset)
 	if err != nil {
@@ -89,18 +79,16 @@ func (s *Service) Assets(ctx context.Context, view *catalog.View, filter Filter,
 	return x.list(&filter, first, offset), nil
 }
 
-func (s *Service) indexFor(ctx context.Context, view *catalog.View, filter Filter, first, offset int) (_ *index, err error) {
+func (s *Service) indexFor(ctx context.Context, view *catalog.View, filter Filter, first, offset int) (*index, error) {
 	if min(first, offset) < 0 || max(first, offset) > math.MaxInt32 {
 		return nil, fault.New(fault.BadUserInput, "a page's size or position is out of range")
 	}
 	if filter.Connection != "" && view.Connection(filter.Connection) == nil {
 		return nil, fault.New(fault.NotFound, "there is no connection %.120q", filter.Connection)
 	}
-	var lineage Lineage
-	if s.extra != nil {
-		if lineage, err = s.extra(ctx, view); err != nil {
-			return nil, err
-		}
+	graph, err := s.lineage.Graph(ctx, view)
+	if err != nil {
+		return nil, err
 	}
 	slot := s.shelf.take(view.Tenant.ID)
 	select {
@@ -109,9 +97,9 @@ func (s *Service) indexFor(ctx context.Context, view *catalog.View, filter Filte
 	case <-ctx.Done():
 		return nil, ctx.Err()
 	}
-	if !slot.index.covers(view, lineage) {
+	if !slot.index.covers(view, graph) {
 		// Each keystroke cancels the search before it, which must not throw a long build away.
-		next, err := slot.index.next(context.WithoutCancel(ctx), s.catalog, view, lineage)
+		next, err := slot.index.next(context.WithoutCancel(ctx), s.catalog, view, graph)
 		if err != nil {
 			return nil, err
 		}

@@ -1,7 +1,6 @@
 package search
 
 import (
-	"context"
 	"fmt"
 	"slices"
 	"strings"
@@ -11,6 +10,8 @@ import (
 	"github.com/schemagate/schemagate/internal/asset"
 	"github.com/schemagate/schemagate/internal/catalog"
 	"github.com/schemagate/schemagate/internal/fault"
+	"github.com/schemagate/schemagate/internal/lineage"
+	"github.com/schemagate/schemagate/internal/lineage/openlineage"
 	"github.com/schemagate/schemagate/internal/store/storetest"
 	"github.com/schemagate/schemagate/internal/testserver"
 	"github.com/schemagate/schemagate/sources"
@@ -22,12 +23,16 @@ type fixture struct {
 	*storetest.Catalog
 	t       testing.TB
 	tenant  *catalog.Tenant
+	lineage *lineage.Service
 	service *Service
 }
 
 func newFixture(t testing.TB) *fixture {
-	c := storetest.NewCatalog(t, storetest.SQLite(t))
-	return &fixture{c, t, c.AddTenant("acme"), New(Options{Catalog: c.Service})}
+	s := storetest.SQLite(t)
+	c := storetest.NewCatalog(t, s)
+	graphs := lineage.New(lineage.Options{Store: s, Catalog: c.Service, Vault: c.Vault, Logger: storetest.Quiet})
+	t.Cleanup(graphs.Close)
+	return &fixture{c, t, c.AddTenant("acme"), graphs, New(Options{Catalog: c.Service, Lineage: graphs})}
 }
 
 func (f *fixture) connect(name, owner string, tables ...sources.Table) *catalog.Connection {
@@ -142,28 +147,31 @@ func TestOnlyWhatChangedIsIndexedAgain(t *testing.T) {
 	f.want("", Filter{}, "receipts", "receipts/sum")
 }
 
-func TestSkeletonsAndTheNotesThatTheyLeave(t *testing.T) {
+func TestLineageAndTheNotesThatSkeletonsLeave(t *testing.T) {
 	f := newFixture(t)
-	dataset := sources.TableID{Namespace: "postgres://db", Name: "shop.public.orders"}
-	skeleton := catalog.NewSkeleton(dataset, nil, dataset, []sources.Field{{Name: "total"}})
-	field := skeleton.FieldAssets()[0]
-	lineage := Lineage{Revision: 1, Assets: func() []asset.Asset { return []asset.Asset{skeleton} }}
-	f.service.extra = func(context.Context, *catalog.View) (Lineage, error) { return lineage, nil }
-	f.annotate(field, catalog.AnnotationEdit{Tags: []string{"money"}})
+	f.want("orders", Filter{})
+	event, err := openlineage.Decode([]byte(`{
+		"eventType": "COMPLETE", "eventTime": "2026-03-01T12:00:00Z", "producer": "https://example.com", "schemaURL": "https://example.com",
+		"run": {"runId": "0195513c-8a00-7000-8000-000000000001"}, "job": {"namespace": "airflow", "name": "nightly.load_orders"},
+		"outputs": [{"namespace": "postgres://localhost:5432", "name": "shop.public.orders", "facets": {"schema": {"fields": [{"name": "total"}]}}}]}`))
+	must(t, err)
+	must(t, f.lineage.Ingest(f.Ctx, f.tenant.ID, []*openlineage.Event{event}))
+	f.want("orders", Filter{}, "shop.public.orders", "nightly.load_orders")
+	job := f.want("airflow load", Filter{Kinds: []asset.Kind{asset.Job}}, "nightly.load_orders").Nodes[0]
+	f.annotate(job, catalog.AnnotationEdit{Owner: new("platform")})
+	f.want("", Filter{Owner: "platform"}, "nightly.load_orders")
+	f.annotate(f.want("total", Filter{}, "shop.public.orders/total").Nodes[0], catalog.AnnotationEdit{Tags: []string{"money"}})
 	f.want("money", Filter{Skeleton: new(true)}, "shop.public.orders/total")
 
 	f.connect("shop", "", table("orders", "total"))
-	lineage = Lineage{Revision: 2, FormerURNs: func(a asset.Asset) []asset.URN {
-		return []asset.URN{map[asset.Kind]asset.URN{asset.Table: skeleton.URN(), asset.Field: field.URN()}[a.AssetKind()]}
-	}}
 	f.want("", Filter{Skeleton: new(true)})
-	f.want("", Filter{Tags: []string{"Money"}}, "orders/total")
+	f.want("money", Filter{Tags: []string{"Money"}}, "orders/total")
 }
 
 func TestTenantsStayApartAndInsideTheBound(t *testing.T) {
 	f := newFixture(t)
 	const bound = 20 << 10
-	f.service = New(Options{Catalog: f.Service, MemoryBytes: bound})
+	f.service = New(Options{Catalog: f.Service, Lineage: f.lineage, MemoryBytes: bound})
 	var views []*catalog.View
 	for i := range 20 {
 		f.tenant = f.AddTenant(fmt.Sprint("t", i))

@@ -3,6 +3,7 @@ package search
 import (
 	"github.com/schemagate/schemagate/internal/asset"
 	"github.com/schemagate/schemagate/internal/catalog"
+	"github.com/schemagate/schemagate/internal/lineage"
 )
 
 // segment indexes one connection's tables, or a list of other assets. It never changes. Its docs
@@ -60,14 +61,14 @@ func newSegment(assets []asset.Asset) *segment {
 }
 
 func scopesOf(a asset.Asset) (connection, namespace string) {
-	switch table, isTable := a.(*catalog.Table); {
-	case isTable && table.Connection != nil:
-		return table.Connection.Name, table.Namespace
-	case isTable:
-		return "", table.Namespace
-	case a.AssetKind() == asset.Job:
-		_, parts := a.URN().Split()
-		return "", parts[0]
+	switch a := a.(type) {
+	case *catalog.Table:
+		if a.Connection != nil {
+			connection = a.Connection.Name
+		}
+		return connection, a.Namespace
+	case *lineage.Job:
+		return "", a.Namespace
 	}
 	return "", ""
 }
