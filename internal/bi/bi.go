@@ -10,6 +10,7 @@ import (
 
 	"github.com/schemagate/schemagate/internal/auth"
 	"github.com/schemagate/schemagate/internal/catalog"
+	"github.com/schemagate/schemagate/internal/lineage"
 )
 
 // Store keeps the sources. A lookup returns nil for what is not there.
@@ -32,7 +33,10 @@ type Options struct {
 	Store   Store
 	Catalog *catalog.Service
 	Vault   *auth.Vault
-	Logger  *slog.Logger
+	Lineage *lineage.Service
+	// Tools has a reader for each tool.
+	Tools  map[Tool]Reader
+	Logger *slog.Logger
 }
 
 // Service is safe for concurrent use, also by several replicas over one store. It keeps nothing in memory.
@@ -40,13 +44,16 @@ type Service struct {
 	store   Store
 	catalog *catalog.Service
 	vault   *auth.Vault
+	lineage *lineage.Service
+	tools   map[Tool]Reader
 	logger  *slog.Logger
 }
 
 // New returns a Service.
 func New(options Options) *Service {
 	return &Service{
-		store: options.Store, catalog: options.Catalog, vault: options.Vault, logger: cmp.Or(options.Logger, slog.Default()),
+		store: options.Store, catalog: options.Catalog, vault: options.Vault, lineage: options.Lineage, tools: options.Tools,
+		logger: cmp.Or(options.Logger, slog.Default()),
 	}
 }
 

@@ -3,8 +3,7 @@ package bi_test
 import (
 	"testing"
 
-	"github.com/schemagate/schemagate/internal/bi"
-	"github.com/schemagate/schemagate/internal/catalog"
+	"github.com/schemagate/schemagate/internal/bi/bitest"
 	"github.com/schemagate/schemagate/internal/fault"
 	"github.com/schemagate/schemagate/internal/store"
 	"github.com/schemagate/schemagate/internal/store/storetest"
@@ -16,16 +15,13 @@ func TestMain(m *testing.M) { testserver.Main(m) }
 var must = testserver.Must
 
 type fixture struct {
-	*storetest.Catalog
-	store   *store.Store
-	tenant  *catalog.Tenant
-	service *bi.Service
+	*bitest.Gateway
+	store *store.Store
 }
 
 func onEachStore(t *testing.T, test func(*testing.T, *fixture)) {
 	storetest.Each(t, func(t *testing.T, s *store.Store) {
-		c := storetest.NewCatalog(t, s)
-		test(t, &fixture{c, s, c.AddTenant("acme"), bi.New(bi.Options{Store: s, Catalog: c.Service, Vault: c.Vault})})
+		test(t, &fixture{bitest.NewGateway(t, s), s})
 	})
 }
 

@@ -10,6 +10,7 @@ import (
 
 	"github.com/schemagate/schemagate/internal/catalog"
 	"github.com/schemagate/schemagate/internal/fault"
+	"github.com/schemagate/schemagate/internal/lineage"
 	"github.com/schemagate/schemagate/internal/schedule"
 	"github.com/schemagate/schemagate/sources"
 )
@@ -57,6 +58,8 @@ type State struct {
 	Failure string `json:"failure,omitempty"`
 	// Gaps are what the last pull that succeeded could not see.
 	Gaps []string `json:"gaps,omitempty"`
+	// Databases are those that it found in use, of the engines that a connection can have.
+	Databases []lineage.BIDatabase `json:"databases,omitempty"`
 }
 
 const (

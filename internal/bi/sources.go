@@ -75,6 +75,9 @@ func (s *Service) Update(ctx context.Context, tenant *catalog.Tenant, name strin
 func (s *Service) Delete(ctx context.Context, tenant *catalog.Tenant, name string) error {
 	_, err := s.edit(ctx, tenant, name, func(ctx context.Context, source *Source) error {
 		return s.store.Audited(ctx, tenant.ID, "biSource.delete", name, func(ctx context.Context) error {
+			if err := s.lineage.WithdrawBI(ctx, tenant.ID, source.ID); err != nil {
+				return err
+			}
 			return s.store.DeleteBISource(ctx, source)
 		})
 	})

@@ -22,11 +22,11 @@ func settings() bi.Settings {
 }
 
 func (f *fixture) asAdmin() context.Context {
-	return auth.With(context.Background(), auth.Principal{Role: auth.Admin, TenantID: f.tenant.ID, Name: "key"})
+	return auth.With(context.Background(), auth.Principal{Role: auth.Admin, TenantID: f.Acme.ID, Name: "key"})
 }
 
 func (f *fixture) actions(t *testing.T) (actions []string) {
-	entries, err := f.store.AuditLog(f.Ctx, f.tenant.ID, time.Now().Add(time.Hour), 100)
+	entries, err := f.store.AuditLog(f.Ctx, f.Acme.ID, time.Now().Add(time.Hour), 100)
 	must(t, err)
 	for _, entry := range entries {
 		if action, ok := strings.CutPrefix(entry.Action, "biSource."); ok {
@@ -60,9 +60,9 @@ func TestCheckNamesTheCauseAndNoSecret(t *testing.T) {
 
 func TestSourcesStayInTheirTenant(t *testing.T) {
 	onEachStore(t, func(t *testing.T, f *fixture) {
-		created, err := f.service.Create(f.asAdmin(), f.tenant, "charts", settings())
+		created, err := f.BI.Create(f.asAdmin(), f.Acme, "charts", settings())
 		must(t, err)
-		stored, err := f.service.Get(f.Ctx, f.tenant, "charts")
+		stored, err := f.BI.Get(f.Ctx, f.Acme, "charts")
 		must(t, err)
 		if diff := cmp.Diff(created, stored); diff != "" || stored.URL != "https://bi.example.com" || stored.DeclaredBy != catalog.ByTenant {
 			t.Errorf("stored %+v: %s", stored, diff)
@@ -70,20 +70,20 @@ func TestSourcesStayInTheirTenant(t *testing.T) {
 		if stored.Secret != "" || strings.Contains(fmt.Sprintf("%s", stored.SealedSecret), "s3cret") {
 			t.Error("the secret is not sealed")
 		}
-		_, err = f.service.Create(f.Ctx, f.tenant, "charts", settings())
+		_, err = f.BI.Create(f.Ctx, f.Acme, "charts", settings())
 		wantCode(t, err, fault.Conflict)
 		late := settings()
 		late.Pull = &schedule.Plan{After: []string{"nothing"}}
-		_, err = f.service.Update(f.Ctx, f.tenant, "charts", late)
+		_, err = f.BI.Update(f.Ctx, f.Acme, "charts", late)
 		wantCode(t, err, fault.BadUserInput)
 
 		other := f.AddTenant("other")
-		_, err = f.service.Update(f.Ctx, other, "charts", settings())
+		_, err = f.BI.Update(f.Ctx, other, "charts", settings())
 		wantCode(t, err, fault.NotFound)
-		wantCode(t, f.service.Delete(f.Ctx, other, "charts"), fault.NotFound)
+		wantCode(t, f.BI.Delete(f.Ctx, other, "charts"), fault.NotFound)
 
-		must(t, f.service.Delete(f.asAdmin(), f.tenant, "charts"))
-		_, err = f.service.Get(f.Ctx, f.tenant, "charts")
+		must(t, f.BI.Delete(f.asAdmin(), f.Acme, "charts"))
+		_, err = f.BI.Get(f.Ctx, f.Acme, "charts")
 		wantCode(t, err, fault.NotFound)
 		if diff := cmp.Diff([]string{"create charts", "delete charts"}, f.actions(t)); diff != "" {
 			t.Error(diff)
@@ -93,16 +93,16 @@ func TestSourcesStayInTheirTenant(t *testing.T) {
 
 func TestOnlyTheOperatorRepointsTheOperators(t *testing.T) {
 	onEachStore(t, func(t *testing.T, f *fixture) {
-		_, err := f.service.Create(f.Ctx, f.tenant, "charts", settings())
+		_, err := f.BI.Create(f.Ctx, f.Acme, "charts", settings())
 		must(t, err)
 		edited := settings()
 		edited.Owner = "analytics"
-		_, err = f.service.Update(f.asAdmin(), f.tenant, "charts", edited)
+		_, err = f.BI.Update(f.asAdmin(), f.Acme, "charts", edited)
 		must(t, err)
 		edited.URL += "elsewhere"
-		_, err = f.service.Update(f.asAdmin(), f.tenant, "charts", edited)
+		_, err = f.BI.Update(f.asAdmin(), f.Acme, "charts", edited)
 		wantCode(t, err, fault.Forbidden)
-		_, err = f.service.Update(f.Ctx, f.tenant, "charts", edited)
+		_, err = f.BI.Update(f.Ctx, f.Acme, "charts", edited)
 		must(t, err)
 	})
 }
@@ -112,13 +112,13 @@ func TestDeclare(t *testing.T) {
 		declared := settings()
 		declared.Pull = &schedule.Plan{Schedule: "@hourly"}
 		declare := func(ctx context.Context, name string) error {
-			return f.service.Declare(ctx, f.tenant, map[string]bi.Settings{name: declared})
+			return f.BI.Declare(ctx, f.Acme, map[string]bi.Settings{name: declared})
 		}
 		must(t, declare(f.Ctx, "a"))
 		must(t, declare(f.Ctx, "a"))
-		_, err := f.service.Update(f.Ctx, f.tenant, "a", settings())
+		_, err := f.BI.Update(f.Ctx, f.Acme, "a", settings())
 		wantCode(t, err, fault.Forbidden)
-		wantCode(t, f.service.Delete(f.Ctx, f.tenant, "a"), fault.Forbidden)
+		wantCode(t, f.BI.Delete(f.Ctx, f.Acme, "a"), fault.Forbidden)
 		declared.Secret = "rotated"
 		must(t, declare(f.Ctx, "a"))
 
@@ -127,7 +127,7 @@ func TestDeclare(t *testing.T) {
 			t.Fatal(err)
 		}
 		must(t, declare(f.Ctx, "b"))
-		all, err := f.service.List(f.Ctx, f.tenant)
+		all, err := f.BI.List(f.Ctx, f.Acme)
 		must(t, err)
 		if a := all[0]; len(all) != 2 || a.DeclaredBy != catalog.ByOperator || a.Pull != nil || len(a.SealedSecret) > 0 {
 			t.Errorf("of %d, released %+v", len(all), a)

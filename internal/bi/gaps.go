@@ -1,0 +1,58 @@
+package bi
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"net"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/schemagate/schemagate/internal/catalog"
+	"github.com/schemagate/schemagate/internal/lineage"
+)
+
+// Gaps says why the tenant's lineage may lack something that its BI tools know. It is for [lineage.Options].
+func (s *Service) Gaps(ctx context.Context, view *catalog.View, now time.Time) ([]string, error) {
+	all, err := s.List(ctx, view.Tenant)
+	var gaps []string
+	for _, source := range all {
+		for _, gap := range source.gaps(view.Connections, now) {
+			gaps = append(gaps, fmt.Sprintf("BI source %q: %s", source.Name, gap))
+		}
+	}
+	return gaps, err
+}
+
+func (s *Source) gaps(connections []*catalog.Connection, now time.Time) []string {
+	gaps, pulledAt := slices.Clone(s.State.Gaps), s.State.PulledAt
+	if maxAge := s.Pull.EffectiveMaxAge(); pulledAt.IsZero() {
+		gaps = append(gaps, "it has never been pulled")
+	} else if maxAge > 0 && now.Sub(pulledAt) > maxAge {
+		gaps = append(gaps, "it is stale: it was last read at "+pulledAt.Format(time.RFC3339))
+	}
+	if s.State.Failure != "" {
+		gaps = append(gaps, "its last pull failed: "+s.State.Failure)
+	}
+	for _, database := range s.State.Databases {
+		if like := lookalike(database, connections); like != nil {
+			address := net.JoinHostPort(Line(database.Host), strconv.Itoa(cmp.Or(database.Port, database.Dialect.DefaultPort())))
+			gaps = append(gaps, fmt.Sprintf("it reads a database %q at %s: if that is connection %q, add the address to its aliases, or else give it a connection of its own",
+				like.Database, address, like.Name))
+		}
+	}
+	return gaps
+}
+
+// lookalike is a connection that may be the database under another host name, where none is known to be.
+func lookalike(database lineage.BIDatabase, connections []*catalog.Connection) *catalog.Connection {
+	i := slices.IndexFunc(connections, func(c *catalog.Connection) bool {
+		return c.Dialect == database.Dialect && strings.EqualFold(c.Database, database.Database)
+	})
+	if i < 0 || slices.ContainsFunc(connections, database.ReachedBy) {
+		return nil
+	}
+	return connections[i]
+}

@@ -1,0 +1,88 @@
+package metabase_test
+
+import (
+	"fmt"
+	"net/http"
+	"slices"
+	"testing"
+
+	"github.com/schemagate/schemagate/internal/bi"
+	"github.com/schemagate/schemagate/internal/bi/bitest"
+	"github.com/schemagate/schemagate/internal/bi/metabase"
+	"github.com/schemagate/schemagate/internal/catalog"
+	"github.com/schemagate/schemagate/internal/fault"
+	"github.com/schemagate/schemagate/internal/lineage"
+	"github.com/schemagate/schemagate/sources"
+	"github.com/schemagate/schemagate/sources/dial"
+)
+
+func (f *fake) require(path, header, value string) {
+	var answer http.HandlerFunc
+	answer = f.Handle(path, func(w http.ResponseWriter, r *http.Request) {
+		if r.Header.Get(header) == value {
+			answer(w, r)
+		} else {
+			w.WriteHeader(http.StatusUnauthorized)
+		}
+	})
+}
+
+func TestAnAPIKey(t *testing.T) {
+	f := newFake(t)
+	f.require("/api/user/current", "X-Api-Key", "mb_s3cret")
+	client := bi.NewClient(f.settings(), dial.Policy{})
+	defer client.Close()
+	info, err := metabase.Reader{}.Test(t.Context(), client)
+	if err != nil || info.Version != "v0.57.2" || len(info.ExcessPrivileges) != 1 {
+		t.Errorf("got %+v, %v", info, err)
+	}
+	client.Secret = "wrong"
+	if _, err := (metabase.Reader{}).Test(t.Context(), client); fault.Public(err).Reason != sources.ReasonAuthentication {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestASessionIsRenewedAndEnded(t *testing.T) {
+	f := newFake(t)
+	var calls []string
+	f.Handle("/api/session", func(w http.ResponseWriter, r *http.Request) {
+		calls = append(calls, r.Method+r.Header.Get("X-Metabase-Session"))
+		fmt.Fprintf(w, `{"id": "%d"}`, len(calls))
+	})
+	f.require("/api/card", "X-Metabase-Session", "2")
+	settings := f.settings()
+	settings.User = "reader@example.com"
+	_, err := bitest.Read(t, metabase.Reader{}, settings)
+	if err != nil || !slices.Equal(calls, []string{"POST", "POST", "DELETE2"}) {
+		t.Errorf("got %q, %v", calls, err)
+	}
+}
+
+func TestAFailedLookUpFailsThePull(t *testing.T) {
+	f := withBases(t)
+	f.Refuse("/api/field/12", 500)
+	if _, err := bitest.Read(t, metabase.Reader{}, f.settings()); !fault.Is(err, fault.DataSourceDown) {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestDatabaseAddresses(t *testing.T) {
+	connection := &catalog.Connection{Name: "shop_db"}
+	connection.Config = sources.Config{Dialect: sources.PostgreSQL, Host: "replica", Database: "shop"}
+	for members, want := range map[string]lineage.BIDatabase{
+		`"engine": "postgres", "details": {"host": "db", "port": 6432, "dbname": "shop"}`: {Dialect: sources.PostgreSQL, Host: "db", Port: 6432, Database: "shop"},
+		`"engine": "sqlserver", "details": {"host": "db", "port": "1434", "db": "shop"}`:  {Dialect: sources.SQLServer, Host: "db", Port: 1434, Database: "shop"},
+		`"engine": "h2", "details": {"db": "file:shop;PASSWORD=s3cret"}`:                  {Scheme: "h2", Host: "shop-db.invalid", Database: "shop-db"},
+		`"engine": "postgres", "details": {"host": "u:s3cret@db"}`:                        {Dialect: sources.PostgreSQL, Host: "replica", Database: "shop"},
+		`"engine": "postgres"`: {Dialect: sources.PostgreSQL, Host: "replica", Database: "shop"},
+	} {
+		f := newFake(t)
+		f.Reply("/api/database/1", `{"name": "Shop DB", `+members+`}`)
+		f.addCard("all", legacy(`"source-table": 1`))
+		harvest, err := bitest.Read(t, metabase.Reader{}, f.settings(), connection)
+		must(t, err)
+		if got := bitest.Find(t, harvest, "all").Reads[0].Database; got != want || len(harvest.Gaps) > 0 {
+			t.Errorf("%s: got %+v, gaps %q", members, got, harvest.Gaps)
+		}
+	}
+}

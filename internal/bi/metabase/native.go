@@ -1,0 +1,215 @@
+package metabase
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/schemagate/schemagate/internal/bi"
+	"github.com/schemagate/schemagate/internal/lineage/sqlflow"
+	"github.com/schemagate/schemagate/sources"
+)
+
+var (
+	tagPattern     = regexp.MustCompile(`\{\{\s*([^{}]*?)\s*\}\}`)
+	cardTagPattern = regexp.MustCompile(`^#(\d+)`)
+)
+
+// tagMark is a comment to sqlflow, which tells an [[optional clause]] from an array by the tag inside.
+const tagMark = "{# {{ #}"
+
+// native reads a stage of SQL.
+func (u usage) native(s *stage, database int, passes bool) {
+	place, known := u.pull.database(database)
+	switch {
+	case strings.TrimSpace(s.native.text) == "" && s.native.collection == "":
+		u.Problem("it has no SQL")
+		return
+	case !known:
+		u.Problem("database %d, which it reads, is deleted or hidden", database)
+		return
+	case place.Dialect == sources.MongoDB:
+		const problem = "a MongoDB pipeline is not read, and may use any field or collection"
+		if u.Problem(problem); s.native.collection != "" {
+			u.Doubt(bi.Origin{Database: place, Table: sources.TableID{Name: s.native.collection}}, problem)
+		}
+		return
+	}
+	t := &template{usage: u, dialect: place.Dialect, tags: tagsByName(s.native.tags), cards: map[string]*card{}}
+	sql := t.expand(s.native.text, 0)
+	if len(t.cards) > 0 {
+		t.useCards(sql, passes)
+		sql = standInPattern.ReplaceAllStringFunc(sql, t.emptyResult)
+	}
+	from := bi.Origin{Database: place, SQL: sqlflow.ParseTemplate(place.Dialect, sql)}
+	u.Read(from)
+	u.scripts[s] = from
+}
+
+// tagsByName takes a list, as from version 63, or a map.
+func tagsByName(tags any) map[string]object {
+	byName := map[string]object{}
+	named, _ := tags.(object)
+	for name, item := range named {
+		byName[name], _ = item.(object)
+	}
+	for _, item := range list(tags) {
+		tag, _ := item.(object)
+		byName[text(tag["name"])] = tag
+	}
+	return byName
+}
+
+// template turns a native query into plain SQL. A tag that it leaves makes sqlflow doubt the rest.
+type template struct {
+	usage
+	dialect sources.Dialect
+	tags    map[string]object
+	// cards are those that the SQL reads, by the name of the table that stands in for each.
+	cards map[string]*card
+	// snippetBytes bounds what snippets bring in.
+	snippetBytes int
+}
+
+func (t *template) expand(sql string, depth int) string {
+	return tagPattern.ReplaceAllStringFunc(sql, func(whole string) string {
+		if filled := t.fill(tagPattern.FindStringSubmatch(whole)[1], depth); filled != "" {
+			return filled + tagMark
+		}
+		return whole
+	})
+}
+
+// fill returns nothing for a tag whose SQL is not known.
+func (t *template) fill(name string, depth int) string {
+	tag := t.tags[name]
+	if match := cardTagPattern.FindStringSubmatch(name); match != nil {
+		id, _ := strconv.Atoi(match[1])
+		return t.standIn(cmp.Or(number(tag["card-id"]), id))
+	}
+	if wanted, ok := strings.CutPrefix(name, "snippet:"); ok {
+		return t.snippet(strings.TrimSpace(wanted), depth)
+	}
+	switch tag["type"] {
+	case "number":
+		return "1"
+	case "text", "date", "boolean":
+		return "'1'"
+	case "dimension":
+		return t.indirectly().mapped(tag, "1 = 1")
+	case "temporal-unit":
+		return t.mapped(tag, "null")
+	case "table":
+		if from, ok := t.pull.table(number(tag["table-id"])); ok && from.Table.Namespace != "" {
+			return bi.Quote(t.dialect, from.Table.Namespace) + "." + bi.Quote(t.dialect, from.Table.Name)
+		} else if ok {
+			return bi.Quote(t.dialect, from.Table.Name)
+		}
+	}
+	return ""
+}
+
+// mapped uses the field for which Metabase writes a tag's SQL, and returns sql if that field is known.
+func (u usage) mapped(tag object, sql string) string {
+	first, _ := operands(list(tag["dimension"]))
+	if id := cmp.Or(number(tag["field-id"]), number(first)); id == 0 || u.field(scope{stage: &stage{}}, id) == nil {
+		return ""
+	}
+	return sql
+}
+
+func (t *template) snippet(name string, depth int) string {
+	var found *snippet
+	for _, key := range slices.Sorted(maps.Keys(t.tags)) {
+		if tag := t.tags[key]; found == nil && strings.TrimSpace(text(tag["snippet-name"])) == name {
+			found = fetch(t.pull, t.pull.snippets, "native-query-snippet", number(tag["snippet-id"]))
+		}
+	}
+	if found == nil {
+		t.Problem("the snippet %q is deleted or hidden", bi.Line(name))
+		return ""
+	}
+	const maxDepth = 10
+	if t.snippetBytes += len(found.Content); depth == maxDepth || t.snippetBytes > sqlflow.MaxSize || t.exhausted() {
+		return ""
+	}
+	for key, tag := range tagsByName(found.Tags) {
+		if t.tags[key] == nil {
+			t.tags[key] = tag
+		}
+	}
+	return " " + t.expand(found.Content, depth+1)
+}
+
+var standInPattern = regexp.MustCompile(`\(select \* from (metabase_question_\d+)\)`)
+
+// standIn gives a card the shape of a subquery, as Metabase does.
+func (t *template) standIn(id int) string {
+	c := t.card(id)
+	if c == nil {
+		return ""
+	}
+	if len(c.Results) == 0 {
+		t.Doubt(c.origin(), "the columns of question %d are not known until it has run", id)
+		return ""
+	}
+	name := fmt.Sprintf("metabase_question_%d", id)
+	t.cards[name] = c
+	return "(select * from " + name + ")"
+}
+
+// useCards records which of the cards' columns the SQL uses, with the stand-ins as known tables.
+func (t *template) useCards(sql string, passes bool) {
+	columns := map[string][]string{}
+	for name, c := range t.cards {
+		columns[name] = c.columns()
+	}
+	analysis := sqlflow.ParseTemplate(t.dialect, sql).Resolve(bi.Tables(columns))
+	certain := map[*card]bool{}
+	for _, read := range analysis.Reads {
+		if read.Table != nil {
+			certain[t.cards[read.Table.Name]] = read.Certain
+		}
+	}
+	for _, flow := range analysis.Flows {
+		if flow.From.Table == nil {
+			continue
+		}
+		c, use := t.cards[flow.From.Table.Name], t.usage
+		if use.indirect = !flow.Direct; !flow.Star {
+			use.input(scope{stage: &stage{card: c.ID}}, "", flow.FromField)
+		} else if passes && flow.Direct {
+			t.Read(c.origin()).PassesColumns = true
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(t.cards)) {
+		if c := t.cards[name]; !certain[c] && analysis.Problem != "" {
+			t.Doubt(c.origin(), "its SQL may use any column of question %d", c.ID)
+		}
+	}
+}
+
+func (c *card) columns() (names []string) {
+	for _, result := range c.Results {
+		names = append(names, result.names()...)
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+// emptyResult replaces a stand-in with a query that has the card's columns and reads nothing.
+func (t *template) emptyResult(standIn string) string {
+	c := t.cards[standInPattern.FindStringSubmatch(standIn)[1]]
+	if c == nil {
+		return standIn
+	}
+	columns := c.columns()
+	for i, name := range columns {
+		columns[i] = "null as " + bi.Quote(t.dialect, name)
+	}
+	return "(select " + strings.Join(columns, ", ") + ")"
+}

@@ -1,0 +1,102 @@
+package metabase
+
+import (
+	"cmp"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/schemagate/schemagate/internal/bi"
+	"github.com/schemagate/schemagate/internal/lineage"
+	"github.com/schemagate/schemagate/sources"
+)
+
+var dialects = map[string]sources.Dialect{
+	"postgres": sources.PostgreSQL, "mysql": sources.MySQL, "sqlserver": sources.SQLServer,
+	"oracle": sources.Oracle, "sqlite": sources.SQLite, "mongo": sources.MongoDB,
+}
+
+type database struct {
+	Name, Engine string
+	// Details is shown only to those who may edit the database.
+	Details struct {
+		Host, Port, DBName, DB, SID any
+		Service                     any `json:"service-name"`
+	}
+
+	place *lineage.BIDatabase
+}
+
+// database reports false for one that is deleted or hidden.
+func (p *pull) database(id int) (lineage.BIDatabase, bool) {
+	d := fetch(p, p.databases, "database", id)
+	if d == nil {
+		return lineage.BIDatabase{}, false
+	}
+	if d.place == nil {
+		d.place = new(p.harvest.Locate(d.Name, d.address()))
+	}
+	return *d.place, true
+}
+
+func (d *database) address() lineage.BIDatabase {
+	port, _ := strconv.Atoi(fmt.Sprint(d.Details.Port)) // a number or a string
+	place := lineage.BIDatabase{
+		Dialect: dialects[d.Engine], Host: strings.TrimSpace(text(d.Details.Host)), Port: port,
+		Database: cmp.Or(text(d.Details.DBName), text(d.Details.DB), text(d.Details.Service), text(d.Details.SID)),
+	}
+	if place.Dialect == "" {
+		// The details of other products, such as H2, may be whole connection strings.
+		place = lineage.BIDatabase{Scheme: bi.Slug(d.Engine), Database: bi.Slug(d.Name)}
+	} else if strings.ContainsAny(place.Host, "@/?; ") || strings.ContainsAny(place.Database, "?;") {
+		place = lineage.BIDatabase{Dialect: place.Dialect}
+	}
+	return place
+}
+
+type table struct {
+	Database     int `json:"db_id"`
+	Schema, Name string
+}
+
+// table reports false for one that is deleted or hidden.
+func (p *pull) table(id int) (bi.Origin, bool) {
+	t := fetch(p, p.tables, "table", id)
+	if t == nil {
+		return bi.Origin{}, false
+	}
+	place, known := p.database(t.Database)
+	return bi.Origin{Database: place, Table: sources.TableID{Namespace: t.Schema, Name: t.Name}}, known
+}
+
+type field struct {
+	Name  string
+	Table int `json:"table_id"`
+	// Path is set for a key inside a JSON column or a document.
+	Path   []any `json:"nfc_path"`
+	Target int   `json:"fk_target_field_id"`
+	// Dimensions may have a foreign key shown as a field of the table that it points to.
+	Dimensions any
+}
+
+func (f *field) column(dialect sources.Dialect) string {
+	if len(f.Path) == 0 {
+		return f.Name
+	}
+	if dialect != sources.MongoDB {
+		return text(f.Path[0])
+	}
+	steps := make([]string, len(f.Path))
+	for i, step := range f.Path {
+		steps[i] = text(step)
+	}
+	return strings.Join(steps, ".")
+}
+
+// definition is a segment or a measure: clauses that are saved under a name.
+type definition struct{ Definition any }
+
+type snippet struct {
+	Content string
+	Tags    any `json:"template_tags"`
+}

@@ -1,0 +1,156 @@
+package bi
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/url"
+	"time"
+
+	"github.com/schemagate/schemagate/internal/asset"
+	"github.com/schemagate/schemagate/internal/catalog"
+	"github.com/schemagate/schemagate/internal/fault"
+	"github.com/schemagate/schemagate/internal/schedule"
+	"github.com/schemagate/schemagate/sources"
+)
+
+const (
+	testTimeout = 30 * time.Second
+	pullTimeout = 30 * time.Minute
+)
+
+// Test signs in and reports on the server and the account.
+func (s *Service) Test(ctx context.Context, tenant *catalog.Tenant, name string) (*catalog.ConnectionTest, error) {
+	source, err := s.Get(ctx, tenant, name)
+	if err != nil {
+		return nil, err
+	}
+	var info sources.ServerInfo
+	err = s.contact(ctx, tenant, source, testTimeout, func(ctx context.Context, reader Reader, client *Client) (err error) {
+		info, err = reader.Test(ctx, client)
+		return err
+	})
+	return catalog.NewConnectionTest(info, err)
+}
+
+func (s *Service) contact(ctx context.Context, tenant *catalog.Tenant, source *Source, limit time.Duration, use func(context.Context, Reader, *Client) error) (err error) {
+	settings, reader := source.Settings, s.tools[source.Tool]
+	if reader == nil {
+		return fmt.Errorf("bi: no reader for %s", source.Tool)
+	}
+	if settings.Secret, err = s.vault.Unseal(source.ID, source.SealedSecret); err != nil {
+		return err
+	}
+	if settings.Secret == "" {
+		return Failure(sources.ReasonAuthentication, "the source lost its secret when it left the config file; set it again")
+	}
+	client := NewClient(settings, tenant.Reach(source.DeclaredBy))
+	defer client.Close()
+	ctx, cancel := context.WithTimeout(ctx, limit)
+	defer cancel()
+	return use(ctx, reader, client)
+}
+
+// Tasks is a [schedule.Tasks]: one for each source, with or without a plan.
+func (s *Service) Tasks(ctx context.Context, tenantID string) ([]schedule.Task, error) {
+	all, err := s.list(ctx, tenantID)
+	tasks := make([]schedule.Task, len(all))
+	for i, source := range all {
+		tasks[i] = schedule.Task{
+			Kind: schedule.BITask, ID: source.ID, Name: source.Name, Owner: source.Owner, Plan: source.Pull, CreatedAt: source.CreatedAt,
+			Run: func(ctx context.Context) (schedule.Result, error) { return s.pull(ctx, source) },
+		}
+		if address, err := url.Parse(source.URL); err == nil {
+			tasks[i].Host = address.Hostname()
+		}
+	}
+	return tasks, err
+}
+
+// reload is the source as it is now.
+func (s *Service) reload(ctx context.Context, source *Source) (*Source, error) {
+	current, err := s.store.BISource(ctx, source.TenantID, source.Name)
+	if err == nil && (current == nil || current.ID != source.ID) {
+		err = fault.New(fault.NotFound, "the BI source %q was deleted", source.Name)
+	}
+	return current, err
+}
+
+func (s *Service) pull(ctx context.Context, listed *Source) (result schedule.Result, err error) {
+	began := now()
+	source, err := s.reload(ctx, listed)
+	if err != nil {
+		return result, err
+	}
+	view, err := s.catalog.View(ctx, source.TenantID)
+	if err != nil {
+		return result, err
+	}
+	harvest := &Harvest{Connections: view.Connections}
+	err = s.contact(ctx, view.Tenant, source, pullTimeout, func(ctx context.Context, reader Reader, client *Client) error {
+		return reader.Read(ctx, client, harvest)
+	})
+	if err == nil {
+		err = s.record(ctx, source, began, func(ctx context.Context, state *State) (err error) {
+			result.Changed, err = s.lineage.PublishBI(ctx, source.TenantID, source.ID, harvest.Assets)
+			result.Changed = result.Changed || state.PulledAt.IsZero()
+			*state = State{PulledAt: began, Gaps: harvest.Gaps, Databases: harvest.databases}
+			return err
+		})
+	}
+	if err != nil {
+		s.recordFailure(ctx, source, began, err)
+		return schedule.Result{}, err
+	}
+	result.Message = harvest.summary()
+	return result, nil
+}
+
+// record lets change write what a pull came to, unless that is out of date already.
+func (s *Service) record(ctx context.Context, pulled *Source, began time.Time, change func(context.Context, *State) error) error {
+	return s.locked(ctx, pulled.TenantID, func(ctx context.Context) error {
+		source, err := s.reload(ctx, pulled)
+		switch {
+		case err != nil:
+			return err
+		case !source.sameAccount(pulled.Settings):
+			return fault.New(fault.Conflict, "the BI source was edited during the pull")
+		case source.State.PulledAt.After(began):
+			return nil
+		}
+		if err := change(ctx, &source.State); err != nil {
+			return err
+		}
+		return s.store.SetBIState(ctx, source)
+	})
+}
+
+func (s *Service) recordFailure(ctx context.Context, source *Source, began time.Time, cause error) {
+	if errors.Is(ctx.Err(), context.Canceled) {
+		return // A shutdown says nothing of the tool.
+	}
+	err := s.record(context.WithoutCancel(ctx), source, began, func(_ context.Context, state *State) error {
+		state.Failure = fault.Public(cause).Message
+		return nil
+	})
+	if err != nil && !fault.Is(err, fault.NotFound) && !fault.Is(err, fault.Conflict) {
+		s.logger.ErrorContext(ctx, "could not record that a BI pull failed", "source", source.Name, "error", err)
+	}
+}
+
+func (h *Harvest) summary() string {
+	count, incomplete := map[asset.Kind]int{}, 0
+	for _, item := range h.Assets {
+		if count[item.Kind]++; item.Problem != "" {
+			incomplete++
+		}
+	}
+	summary := fmt.Sprintf("dashboards: %d, charts: %d, datasets: %d", count[asset.Dashboard], count[asset.Chart], count[asset.BIDataset])
+	if incomplete > 0 {
+		summary += fmt.Sprintf(", with a problem: %d", incomplete)
+	}
+	for _, gap := range h.Gaps {
+		summary += "; " + gap
+	}
+	return summary
+}
