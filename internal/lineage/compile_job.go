@@ -133,20 +133,21 @@ func (c *compiler) addUnmentioned(analysis sqlflow.Analysis, scope sqlScope, out
 	}
 }
 
-// claimScope takes a name for the run's own dataset that ends in it, and otherwise for a table of
-// the database that the run works in.
+// claimScope takes a name for the run's own dataset that ends in it. Any other is a table of the
+// run's database if it works in just one, and else may be anything, such as a Spark view.
 func (c *compiler) claimScope(claim *claim) sqlScope {
 	datasets := slices.Concat(claim.Tables, claim.Columns.Tables, claim.Outputs)
 	byLastPart := map[string][]sources.TableID{}
 	var fallback *home
+	databases := map[address]bool{}
 	for _, dataset := range datasets {
 		parts := splitName(dataset.Name)
 		last := strings.ToLower(parts[len(parts)-1].Text)
 		byLastPart[last] = append(byLastPart[last], dataset)
-		if fallback == nil {
-			if at := locate(dataset); at.dialect != "" {
-				fallback = new(at.home())
-			}
+		if at := locate(dataset); at.dialect == "" {
+			databases[address{}] = true
+		} else {
+			databases[newAddress(at.dialect, at.servers[0], at.database)], fallback = true, new(at.home())
 		}
 	}
 	return func(name []sources.Identifier) *node {
@@ -160,7 +161,10 @@ func (c *compiler) claimScope(claim *claim) sqlScope {
 		if fallback != nil {
 			meant = c.table(fallback.dataset(name...))
 		}
-		if len(matches) == 0 || slices.Contains(matches, meant) {
+		switch {
+		case len(matches) == 0 && len(databases) > 1:
+			return nil
+		case len(matches) == 0 || slices.Contains(matches, meant):
 			return meant
 		}
 		return matches[0]

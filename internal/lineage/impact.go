@@ -108,7 +108,8 @@ type stepKey struct {
 	effect effect
 }
 
-// Impact lists what the changes, taken together, would break: at most limit assets, or MaxAffected.
+// Impact lists what the changes, taken together, would break: at most limit assets, and never
+// more than MaxAffected.
 func (g *Graph) Impact(ctx context.Context, changes []ProposedChange, limit int) (*Impact, error) {
 	if len(changes) > MaxChanges {
 		return nil, fault.New(fault.LimitExceeded, "impact takes at most %d changes", MaxChanges)

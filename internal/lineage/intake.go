@@ -47,7 +47,12 @@ type delivery struct {
 // received is an event whose SQL has been reduced to a script.
 type received struct {
 	*openlineage.Event
-	script json.RawMessage
+	parsed
+}
+
+type parsed struct {
+	script     json.RawMessage
+	readsTable bool
 }
 
 func weigh(event *openlineage.Event) int {
@@ -87,7 +92,7 @@ func (s *Service) Ingest(ctx context.Context, tenantID string, events []*openlin
 	for _, d := range deliveries {
 		for i := range d.events {
 			if ctx.Err() == nil {
-				d.events[i].script = s.scriptOf(d.events[i].Event)
+				d.events[i].parsed = s.parseSQLOf(d.events[i].Event)
 			}
 		}
 	}
@@ -186,26 +191,27 @@ func (in *intake) close() {
 	in.running.Wait()
 }
 
-// scriptOf is nil for an event without SQL.
-func (s *Service) scriptOf(event *openlineage.Event) json.RawMessage {
+// parseSQLOf returns the zero value for an event without SQL.
+func (s *Service) parseSQLOf(event *openlineage.Event) parsed {
 	if event.SQL == nil || strings.TrimSpace(event.SQL.Query) == "" {
-		return nil
+		return parsed{}
 	}
 	dialect := dialects[strings.ToLower(event.SQL.Dialect)]
 	for _, dataset := range slices.Concat(event.Inputs, event.Outputs) {
-		if dialect == "" && event.SQL.Dialect == "" {
+		if dialect == "" {
 			dialect = locate(dataset.TableID).dialect
 		}
 	}
 	return s.parse(dialect, event.SQL.Query)
 }
 
-func (s *Service) parse(dialect sources.Dialect, sql string) json.RawMessage {
+func (s *Service) parse(dialect sources.Dialect, sql string) parsed {
 	key := sha256.Sum256([]byte(string(dialect) + " " + sql))
-	script, known := s.scripts.GetIfPresent(key)
+	result, known := s.scripts.GetIfPresent(key)
 	if !known {
-		script = encode(sqlflow.Parse(dialect, sql))
-		s.scripts.Set(key, script)
+		script := sqlflow.Parse(dialect, sql)
+		result = parsed{encode(script), len(script.Resolve(nil).Reads) > 0}
+		s.scripts.Set(key, result)
 	}
-	return script
+	return result
 }

@@ -10,7 +10,6 @@ import (
 	"cmp"
 	"context"
 	"crypto/sha256"
-	"encoding/json"
 	"log/slog"
 	"time"
 
@@ -48,7 +47,7 @@ type Service struct {
 	indexes *otter.Cache[string, *index]
 	health  *otter.Cache[string, *health]
 	// scripts spares parsing the SQL that a job sends with each event of each run.
-	scripts *otter.Cache[[sha256.Size]byte, json.RawMessage]
+	scripts *otter.Cache[[sha256.Size]byte, parsed]
 }
 
 // New returns a Service that must be closed.
@@ -66,9 +65,9 @@ func New(options Options) *Service {
 			Weigher: func(_ string, x *index) uint32 { return uint32(min(x.footprint.Load(), memory*3/4)>>10) + 1 },
 		}),
 		health: otter.Must(&otter.Options[string, *health]{MaximumSize: 5000}),
-		scripts: otter.Must(&otter.Options[[sha256.Size]byte, json.RawMessage]{
+		scripts: otter.Must(&otter.Options[[sha256.Size]byte, parsed]{
 			MaximumWeight: 8 << 20,
-			Weigher:       func(_ [sha256.Size]byte, script json.RawMessage) uint32 { return uint32(len(script)) + 100 },
+			Weigher:       func(_ [sha256.Size]byte, p parsed) uint32 { return uint32(len(p.script)) + 100 },
 		}),
 	}
 }

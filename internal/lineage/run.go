@@ -64,11 +64,12 @@ type runFacts struct {
 	End   latest[RunState] `json:"end,omitzero"`
 	// Counts is set by a completion, or by any sign of life from a stream. Its value is the parent run.
 	Counts latest[string] `json:"counts,omitzero"`
-	// Reads stays set once an event has named something that the run reads.
-	Reads   bool                    `json:"reads,omitempty"`
-	Inputs  []sources.TableID       `json:"inputs,omitempty"`
-	Outputs []runOutput             `json:"outputs,omitempty"`
-	SQL     latest[json.RawMessage] `json:"sql,omitzero"`
+	// Reads stays set once an event has named a dataset that the run reads, and SQLReads once its SQL has.
+	Reads    bool                    `json:"reads,omitempty"`
+	SQLReads bool                    `json:"sqlReads,omitempty"`
+	Inputs   []sources.TableID       `json:"inputs,omitempty"`
+	Outputs  []runOutput             `json:"outputs,omitempty"`
+	SQL      latest[json.RawMessage] `json:"sql,omitzero"`
 
 	job sources.TableID
 	id  string
@@ -134,7 +135,9 @@ func (r *runFacts) add(event received) {
 	slices.SortFunc(r.Inputs, sources.TableID.Compare)
 	r.Inputs = slices.Compact(r.Inputs)
 	r.Inputs, r.Outputs = r.Inputs[:min(len(r.Inputs), openlineage.MaxDatasets)], r.Outputs[:min(len(r.Outputs), openlineage.MaxDatasets)]
-	r.Reads = r.Reads || len(r.Inputs) > 0 || event.script != nil
+	// SQL's names mean something only once an output says which database they are in.
+	r.SQLReads = r.SQLReads || event.readsTable
+	r.Reads = r.Reads || len(r.Inputs) > 0 || r.SQLReads && slices.ContainsFunc(r.Outputs, func(o runOutput) bool { return locate(o.TableID).dialect != "" })
 }
 
 func (r *runFacts) addOutput(at stamp, dataset *openlineage.Dataset) {

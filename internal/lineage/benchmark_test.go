@@ -1,0 +1,152 @@
+package lineage_test
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"runtime"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/schemagate/schemagate/internal/lineage"
+	"github.com/schemagate/schemagate/internal/lineage/openlineage"
+	"github.com/schemagate/schemagate/sources"
+)
+
+var tenColumns = strings.Fields("id customer_id amount currency state created_at updated_at country channel note")
+
+// copying is a run that derives each of ten columns from the same one of its input.
+func copying(run object, from, to string) object {
+	var pairs []string
+	for _, column := range tenColumns {
+		pairs = append(pairs, column+">"+column)
+	}
+	return run.reads(pg(from)).writes(pg(to).from(pg(from), pairs...))
+}
+
+// inParallel returns how many calls 16 senders make in a second.
+func inParallel(b *testing.B, calls int, send func(i int) error) float64 {
+	var next atomic.Int64
+	var senders sync.WaitGroup
+	began := time.Now()
+	for range 16 {
+		senders.Go(func() {
+			for i := int(next.Add(1)) - 1; i < calls; i = int(next.Add(1)) - 1 {
+				if err := send(i); err != nil {
+					b.Error(err)
+					return
+				}
+			}
+		})
+	}
+	senders.Wait()
+	return float64(calls) / time.Since(began).Seconds()
+}
+
+// BenchmarkIntake decodes and ingests events of 5 KB, one a call, on the embedded store. Its floor
+// is the same senders each committing the same bytes as one row.
+func BenchmarkIntake(b *testing.B) {
+	f := onSQLite(b)
+	bodies, size := make([][]byte, b.N), 0
+	for i := range bodies {
+		task := i / 2 % 500
+		e := copying(event([]string{"START", "COMPLETE"}[i%2], fmt.Sprint("task", task), fmt.Sprintf("01936893-9751-7b3c-8f76-%012d", i/2), i), fmt.Sprint("in", task), fmt.Sprint("out", task))
+		e = e.reads(e["inputs"].([]object)[0].schema(tenColumns...)).writes(e["outputs"].([]object)[0].schema(tenColumns...))
+		bodies[i], _ = json.Marshal(e.jobFacet("scheduler", object{"settings": slices.Repeat([]object{{"key": "some.setting.of.the.task", "value": "what it is set to"}}, 43)}))
+		size += len(bodies[i])
+	}
+	floor := inParallel(b, b.N, func(i int) error {
+		return f.store.Atomically(f.Ctx, func(ctx context.Context) error {
+			return f.store.PutLineage(ctx, f.tenant.ID, 0, []lineage.Record{{ID: fmt.Sprintf("floor%09d", i), Body: bodies[i]}})
+		})
+	})
+	f = onSQLite(b)
+	b.ResetTimer()
+	rate := inParallel(b, b.N, func(i int) error {
+		event, err := openlineage.Decode(bodies[i])
+		if err != nil {
+			return err
+		}
+		return f.service.Ingest(f.Ctx, f.tenant.ID, []*openlineage.Event{event})
+	})
+	b.ReportMetric(float64(size/b.N), "bytes/event")
+	b.ReportMetric(rate, "events/s")
+	b.ReportMetric(floor, "floor-inserts/s")
+	b.ReportMetric(rate/floor, "×floor")
+}
+
+// forest records that many tables of ten columns, in trees of 501: each table but the roots is
+// copied from another by a job, so dropping a root's column breaks 500 jobs and 500 tables.
+func forest(b *testing.B, size int) (*fixture, []sources.Table) {
+	f, tables := onSQLite(b), make([]sources.Table, size)
+	var events []object
+	for i := range tables {
+		tables[i] = table(fmt.Sprint("t", i), tenColumns...)
+		if place := i % 501; place > 0 {
+			events = append(events, copying(completed(fmt.Sprint("job", i), 1), fmt.Sprint("t", i-place+(place-1)/5), fmt.Sprint("t", i)))
+		}
+		if len(events) == 2000 || i == size-1 {
+			f.send(events...)
+			events = nil
+		}
+	}
+	f.shop(tables...)
+	return f, tables
+}
+
+func heapInUse() float64 {
+	var stats runtime.MemStats
+	runtime.GC()
+	runtime.ReadMemStats(&stats)
+	return float64(stats.HeapAlloc) / (1 << 20)
+}
+
+// BenchmarkGraph compares a graph of 100,000 tables and 1,000,000 field edges with a fiftieth of it.
+// The floor of an impact is one at a leaf, which lists only the job that writes it.
+func BenchmarkGraph(b *testing.B) {
+	for _, size := range []int{2004, 100_200} {
+		b.Run(fmt.Sprint(size, " tables"), func(b *testing.B) {
+			f, tables := forest(b, size)
+			before, began := heapInUse(), time.Now()
+			f.graph()
+			b.Logf("compiling it all took %v and %.0f MB", time.Since(began), heapInUse()-before)
+
+			b.Run("impact of 1000", func(b *testing.B) {
+				var floor, spent time.Duration
+				for b.Loop() {
+					began := time.Now()
+					leaf := f.impact(drop("t500", "id")).Affected
+					floor, began = floor+time.Since(began), time.Now()
+					all := f.impact(drop("t0", "id")).Affected
+					if spent += time.Since(began); len(all) != 1000 || len(leaf) > 1 {
+						b.Fatalf("%d and %d assets break", len(all), len(leaf))
+					}
+				}
+				b.ReportMetric(float64(spent.Nanoseconds())/float64(b.N), "ns/op")
+				b.ReportMetric(float64(floor.Nanoseconds())/float64(b.N), "floor-ns/op")
+			})
+			b.Run("after an event", func(b *testing.B) {
+				for i := 0; b.Loop(); i++ {
+					b.StopTimer()
+					f.send(copying(completed("job1", 2+i), "t0", "t1"))
+					b.StartTimer()
+					f.graph()
+				}
+			})
+			b.Run("after a version", func(b *testing.B) {
+				for i := 0; b.Loop(); i++ {
+					b.StopTimer()
+					tables[0] = table("t0", append([]string{fmt.Sprint("added", i)}, tenColumns...)...)
+					f.RecordTables(f.CurrentView(f.tenant).Connections[0], tables...)
+					f.stored(f.CurrentView(f.tenant).Connections[0], "t0")
+					b.StartTimer()
+					f.graph()
+				}
+			})
+		})
+	}
+}

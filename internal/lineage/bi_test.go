@@ -1,0 +1,90 @@
+package lineage_test
+
+import (
+	"testing"
+
+	"github.com/schemagate/schemagate/internal/asset"
+	"github.com/schemagate/schemagate/internal/lineage"
+	"github.com/schemagate/schemagate/internal/lineage/sqlflow"
+	"github.com/schemagate/schemagate/sources"
+)
+
+func biAssets() []lineage.BIAsset {
+	database := lineage.BIDatabase{Dialect: sources.PostgreSQL, Host: "db.internal", Database: "shop"}
+	ref := func(kind asset.Kind, id string) lineage.BIRef { return lineage.BIRef{Kind: kind, ID: id} }
+	newAsset := func(kind asset.Kind, id string, reads ...lineage.BIRead) lineage.BIAsset {
+		return lineage.BIAsset{BIRef: ref(kind, id), Name: id, Reads: reads}
+	}
+	using := func(kind asset.Kind, id, column string) lineage.BIRead {
+		return lineage.BIRead{Asset: ref(kind, id), Columns: []lineage.BIColumn{{Name: column}}}
+	}
+	query := func(sql string, columns ...lineage.BIColumn) lineage.BIRead {
+		return lineage.BIRead{Database: database, SQL: sqlflow.Parse(sources.PostgreSQL, sql), Columns: columns}
+	}
+	board := newAsset(asset.Dashboard, "board", lineage.BIRead{Asset: ref(asset.Chart, "margins")}, lineage.BIRead{Asset: ref(asset.Chart, "names")})
+	board.URL, board.OtherURLs = "https://bi.test/dashboard/1/", []string{"https://bi.test/dashboard/sales"}
+	margins := newAsset(asset.Chart, "margins", using(asset.BIDataset, "physical", "Margin"))
+	margins.URL = "https://bi.test/explore/?slice_id=7"
+	return []lineage.BIAsset{
+		board, margins,
+		newAsset(asset.BIDataset, "physical", lineage.BIRead{
+			Database: database, Table: sources.TableID{Name: "orders"}, PassesColumns: true, Columns: []lineage.BIColumn{{Name: "cost", As: "margin", OnDemand: true}},
+		}),
+		newAsset(asset.Chart, "amounts", using(asset.BIDataset, "physical", "amount")),
+		newAsset(asset.BIDataset, "virtual", query(`select * from users where active`, lineage.BIColumn{Name: "born", As: "age", OnDemand: true})),
+		newAsset(asset.Chart, "names", using(asset.BIDataset, "virtual", "name")),
+		newAsset(asset.Chart, "ages", using(asset.BIDataset, "virtual", "age")),
+		newAsset(asset.Chart, "question", query(`select code as c from items`)),
+		newAsset(asset.Chart, "follow-up", lineage.BIRead{Asset: ref(asset.Chart, "question"), Uncertain: true}, using(asset.Chart, "unlisted", "x")),
+	}
+}
+
+func TestADroppedColumnReachesOnlyTheChartsThatUseIt(t *testing.T) {
+	onEachStore(t, func(t *testing.T, f *fixture) {
+		publish := func(assets []lineage.BIAsset, want bool) {
+			t.Helper()
+			if changed, err := f.service.PublishBI(f.Ctx, f.tenant.ID, "superset", assets); err != nil || changed != want {
+				t.Fatalf("changed is %v, %v", changed, err)
+			}
+		}
+		publish(biAssets(), true)
+		publish(biAssets(), false)
+		shop := f.shop(table("orders", "amount", "cost", "unused"), table("users", "name", "born", "active", "unused"), table("items", "code", "unused"))
+
+		f.wantBroken(drop("orders", "amount"), "1 physical", "2 amounts")
+		f.wantBroken(drop("orders", "cost"), "1 physical", "2 margins", "3 board")
+		f.wantBroken(drop("users", "name"), "1 virtual", "2 names", "3 board")
+		f.wantBroken(drop("users", "born"), "1 virtual", "2 ages")
+		f.wantBroken(drop("users", "active"), "1 virtual", "2 ages", "2 names", "3 board")
+		f.wantBroken(drop("items", "code"), "1 question", "2 follow-up")
+		f.wantBroken(drop("orders", ""), "1 physical", "2 amounts", "2 margins", "3 board")
+		for _, name := range []string{"orders", "users", "items"} {
+			f.wantBroken(drop(name, "unused"))
+		}
+		same(t, titles(f.impact(drop("orders", "amount")).Affected[1].Path()), []string{"orders.amount", "physical", "amounts"})
+
+		g := f.graph()
+		same(t, edges(g.Lineage(fieldOf(f.stored(shop, "orders"), "cost"), lineage.Downstream, 5)), []string{"orders.cost → physical", "physical → margins", "margins → board"})
+		board := g.SourceDashboards("superset")[0]
+		same(t, titles(g.Charts(board)), []string{"margins", "names"})
+		same(t, titles(g.Dashboards(g.Charts(board)[0])), []string{"board"})
+		same(t, titles(g.Dependencies(board)), []string{"orders", "orders.cost", "users", "users.name", "users.active"})
+		if chart := g.Resolve(asset.NewURN(asset.ChartScheme, "superset", "follow-up")).(*lineage.Chart); chart.Problem == "" {
+			t.Error("a chart that reads an unlisted question has no problem")
+		}
+		for address, want := range map[string]string{
+			"https://bi.test/dashboard/1": "board", "http://BI.test/dashboard/1-sales?tab=2#top": "board", "https://bi.test/dashboard/sales/": "board",
+			"https://bi.test/explore/?form_data_key=x&slice_id=7": "margins", "https://bi.test/explore/?slice_id=70": "",
+			"https://bi.test/dashboard/12": "", "https://bi.test/dashboard/sales-old": "", "https://other.test/dashboard/1/": "", "": "",
+		} {
+			if got := g.AssetAtURL(address); (got == nil) != (want == "") || got != nil && got.Title() != want {
+				t.Errorf("%s is %v, want %q", address, got, want)
+			}
+		}
+
+		publish(biAssets()[1:], true)
+		f.wantBroken(drop("orders", "cost"), "1 physical", "2 margins")
+		must(t, f.service.WithdrawBI(f.Ctx, f.tenant.ID, "superset"))
+		same(t, titles(f.graph().Assets()), nil)
+	})
+}
