@@ -26,7 +26,7 @@ func hasHole(name string) bool {
 // read. A tag where a value belongs is a value; anywhere else it makes every read uncertain.
 func ParseTemplate(dialect sources.Dialect, sql string) *Script {
 	p := newParser(dialect, sql)
-	t := &template{rest: p.clip(sql), unclosed: map[string]bool{}}
+	t := &template{rest: p.clip(sql), unclosed: map[string]bool{}, variables: map[string][]string{}}
 	root, _ := t.branch(0)
 	for t.rest != "" { // after a stray end tag
 		more, _ := t.branch(0)
@@ -97,14 +97,14 @@ type template struct {
 	// hidden are macros and the like, whose place in the SQL is not known.
 	hidden   []*branch
 	computed bool
+	// variables holds, for each variable, the strings that it is set to and that could be names.
+	variables map[string][]string
 }
 
 var (
 	tagStart  = regexp.MustCompile(`\{[{%#]|\[\[`)
 	closers   = map[string]string{"{{": "}}", "{%": "%}", "{#": "#}", "[[": "]]"}
 	separator = regexp.MustCompile(`(?i)^\s*(,|\+|\|\||and|or|union(\s+(all|distinct))?)\s*$`)
-	// dbtTable matches ref('orders') and source('shop', 'orders').
-	dbtTable = regexp.MustCompile(`^(?:ref\(\s*|source\(\s*['"](\w+)['"]\s*,\s*)['"](\w+)['"]\s*\)$`)
 )
 
 // next cuts the text before the next tag, and the tag. opener is empty if there was none.
@@ -143,7 +143,7 @@ func (t *template) branch(depth int) (*branch, string) {
 		word := code[:len(code)-len(strings.TrimLeft(code, "abcdefghijklmnopqrstuvwxyz"))]
 		switch {
 		case opener == "{{":
-			b.parts = append(b.parts, part{text: t.expression(code)})
+			b.parts = append(b.parts, t.expression(text, code))
 		case depth > maxVariants && opener != "":
 			t.computed = true
 			if opener == "[[" {
@@ -161,18 +161,6 @@ func (t *template) branch(depth int) (*branch, string) {
 	return b, ""
 }
 
-func (t *template) expression(code string) string {
-	if match := dbtTable.FindStringSubmatch(code); match != nil {
-		return strings.TrimPrefix(match[1]+"."+match[2], ".")
-	}
-	if strings.HasPrefix(code, "config(") {
-		return ""
-	}
-	// Superset's macros and Metabase's questions and snippets bring SQL of their own.
-	t.computed = t.computed || slices.ContainsFunc([]string{"#", "snippet:", "dataset(", "metric("}, func(start string) bool { return strings.HasPrefix(code, start) })
-	return hole
-}
-
 // optional reads Metabase's [[ … ]].
 func (t *template) optional(body string, depth int) part {
 	after, unclosed := t.rest, t.unclosed
@@ -187,6 +175,7 @@ func (t *template) optional(body string, depth int) part {
 }
 
 func (t *template) block(word, code string, depth int) part {
+	t.noteAssignment(code)
 	switch {
 	case word == "if", word == "for", word == "raw", word == "with", word == "filter", word == "block":
 		var choice []*branch
@@ -207,29 +196,4 @@ func (t *template) block(word, code string, depth int) part {
 		t.computed = true
 	}
 	return part{}
-}
-
-// fillHoles turns the holes that stand where a value belongs into parameters.
-func (t *template) fillHoles(tokens lex.Tokens) lex.Tokens {
-	filled := make(lex.Tokens, 0, len(tokens))
-	for _, token := range tokens {
-		end := len(filled)
-		previous, value := filled.At(end-1), lex.Token{Kind: lex.Parameter, Text: "?", Spaced: true}
-		switch {
-		case !token.IsName() || !hasHole(token.Text):
-		case token.Text != hole || token.Kind != lex.Word:
-			t.computed = true
-		case previous.Is("in"):
-			filled = append(filled, lex.Token{Kind: lex.Symbol, Text: "("}, value)
-			token = lex.Token{Kind: lex.Symbol, Text: ")"}
-		case previous.Is("=", "<", ">", "like", "ilike", "between", "limit", "offset", "interval", "top", "date", "timestamp"),
-			filled.Match(end-2, "in", "("), previous.Is("and") && filled.At(end-3).Is("between"),
-			previous.Is(",") && filled.At(end-2).Kind == lex.Parameter:
-			token = value
-		default:
-			t.computed = true
-		}
-		filled = append(filled, token)
-	}
-	return filled
 }

@@ -70,15 +70,15 @@ func (l *lowerer) around(q *model.Query, with *ast.WithClause, order *ast.OrderB
 
 func (l *lowerer) selection(s *ast.SelectStmt) *model.Query {
 	q := &model.Query{From: l.from(s.From), Shape: slices.Concat(l.expr(s.Where), l.expr(s.Having).Seeing(model.InputFirst))}
-	switch {
-	case s.Kind == ast.SelectStmtKindValues:
+	switch s.Kind {
+	case ast.SelectStmtKindValues:
 		for _, row := range s.Lists {
 			q.AddRow(l.values(row.Values))
 		}
 		for i := range q.Items {
 			q.Items[i].Name = "column_" + strconv.Itoa(i)
 		}
-	case s.Kind == ast.SelectStmtKindTable:
+	case ast.SelectStmtKindTable:
 		q.Items = []model.Item{{Star: true}}
 	default:
 		q.Items = model.Map(s.Fields.Fields, l.item)
