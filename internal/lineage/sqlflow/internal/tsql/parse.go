@@ -22,8 +22,15 @@ func Lower(tokens lex.Tokens, budget *lex.Budget) ([]model.Statement, error) {
 		return nil, err
 	}
 	view, tokens := cutView(withoutBlocks(tokens))
-	if len(tokens) == 0 && view == nil {
+	if view == nil && (len(tokens) == 0 || makesIndex(tokens)) {
 		return nil, nil
+	}
+	if view == nil && tokens[0].Is("exec", "execute") && !slices.ContainsFunc(tokens, startsQuery) {
+		return model.Unseen("a procedure or dynamic SQL"), nil
+	}
+	tokens, safe := screen(tokens)
+	if !safe {
+		return nil, lex.ErrSyntax
 	}
 	script, err := parser.Parse(context.Background(), strings.NewReader(text(tokens)))
 	if err != nil || !holdsEveryName(script, tokens) {
@@ -117,10 +124,10 @@ var syntax = lex.NewSet(`select distinct all top percent ties with as from where
 	is null case when then else end cast try_cast convert try_convert parse try_parse using over partition range unbounded preceding
 	following current within insert values default update set delete merge matched target source output create table drop truncate
 	if while declare primary key unique clustered nonclustered identity constraint references foreign check index collate iif coalesce
-	nullif for xml json path auto raw root type elements include_null_values without_array_wrapper option recompile maxdop maxrecursion
+	nullif for xml json path auto raw root type elements include_null_values without_array_wrapper
 	nolock readuncommitted readpast holdlock updlock rowlock tablock tablockx noexpand rollup cube grouping sets any some at time zone
 	current_timestamp current_user system_user session_user user max n begin commit rollback tran transaction nocount xact_abort
-	ansi_nulls quoted_identifier off use print exec execute window openjson hash loop system_time of view pivot unpivot
+	ansi_nulls quoted_identifier off use print window openjson hash loop system_time of view pivot unpivot
 	throw return tablesample`)
 
 func holdsEveryName(script *ast.Script, tokens lex.Tokens) bool {

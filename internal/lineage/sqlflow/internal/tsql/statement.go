@@ -51,10 +51,8 @@ func (l *lowerer) statement(node ast.Statement) []model.Statement {
 		return append(l.subqueries(n.Predicate), l.statement(n.Statement)...)
 	case *ast.DeclareVariableStatement, *ast.SetVariableStatement, *ast.PrintStatement, *ast.ReturnStatement, *ast.ThrowStatement:
 		return l.subqueries(n)
-	case *ast.ExecuteStatement:
-		return model.Unseen("a procedure or dynamic SQL")
 	case nil, *ast.PredicateSetStatement, *ast.BeginTransactionStatement, *ast.CommitTransactionStatement,
-		*ast.RollbackTransactionStatement, *ast.CreateIndexStatement, *ast.DropViewStatement:
+		*ast.RollbackTransactionStatement, *ast.DropViewStatement:
 	default:
 		l.unsupported = true
 	}
@@ -70,19 +68,8 @@ func (l *lowerer) subqueries(node any) []model.Statement {
 
 func create(name model.Name, definition *ast.TableDefinition) model.Statement {
 	table := model.Statement{Kind: model.Create, Table: name, Temporary: strings.IndexAny(name.Last(), "#@") == 0}
-	if definition == nil {
-		return table
-	}
-	for _, column := range definition.ColumnDefinitions {
-		// An INSERT without a column list passes over these, so they go last.
-		if column.IdentityOptions == nil && column.ComputedColumnExpression == nil {
-			table.Columns = append(table.Columns, value(column.ColumnIdentifier))
-		}
-	}
-	for _, column := range definition.ColumnDefinitions {
-		if column.IdentityOptions != nil || column.ComputedColumnExpression != nil {
-			table.Columns = append(table.Columns, value(column.ColumnIdentifier))
-		}
+	if definition != nil {
+		table.Columns = model.Map(definition.ColumnDefinitions, func(column *ast.ColumnDefinition) string { return value(column.ColumnIdentifier) })
 	}
 	return table
 }
