@@ -40,6 +40,12 @@ func TestStaleLineage(t *testing.T) {
 
 	run(2, "cents>total")
 	same(t, f.alerts(), nil)
+
+	f.RecordTables(shop, table("orders", "id", "cents"), table("copy", "key"))
+	f.send(completed("model", 1).reads(pg("orders")).writes(pg("copy")).sql(`select id from orders`))
+	same(t, f.alerts(), nil)
+	f.send(completed("model", 2).reads(pg("orders")).writes(pg("copy")).sql(`select amount as key from orders`))
+	same(t, f.alerts(), []string{"STALE_LINEAGE etl/model"})
 }
 
 func TestMissingRuns(t *testing.T) {
@@ -105,9 +111,12 @@ func TestScheduledCountOfAirflowsRuns(t *testing.T) {
 		create table dag_run (start_date timestamptz);
 		create table task_instance (start_date timestamptz, hostname text, state text);
 		insert into dag_run values (now() - interval '2 hours'), (now() - interval '2 days'), (now()), (null);
-		insert into task_instance select now() - interval '1 hour', * from (values ('worker', 'success'), ('worker', 'failed'), ('', 'success'), ('', 'skipped')) v`)
+		insert into task_instance select now() - interval '1 hour', * from (values ('worker', 'success'), ('worker', 'failed'), ('', 'success'), ('', 'skipped')) v;
+		do $$ begin create role run_counter login password 'counter'; exception when duplicate_object then null; end $$;
+		grant select (start_date) on dag_run to run_counter;
+		grant select (start_date, hostname, state) on task_instance to run_counter`)
 	onEachStore(t, func(t *testing.T, f *fixture) {
-		count := &lineage.RunCount{Database: airflow.Config, Airflow: true, Schedule: "@hourly"}
+		count := &lineage.RunCount{Database: airflow.As("run_counter", "counter"), Airflow: true, Schedule: "@hourly"}
 		must(t, f.service.DeclareProducers(f.Ctx, f.tenant, []lineage.Producer{{Namespace: "etl", Owner: "data", Count: count}, {Namespace: "uncounted"}}))
 		f.send(completed("dag", 0).with("eventTime", time.Now().Add(-2*time.Hour)))
 		tasks, err := f.replica().service.Tasks(f.Ctx, f.tenant.ID)

@@ -141,8 +141,8 @@ func (c *compiler) link(from, to *node) *link {
 
 // pair adds the use of a field, under the names that the two ends have for their fields.
 func (c *compiler) pair(l *link, from, to string, flags pairFlags) {
-	fromNames, fromStale := c.fields(l.from, from)
-	toNames, toStale := c.fields(l.to, to)
+	fromNames, fromStale := c.fields(l.from, from, flags&guessed == 0)
+	toNames, toStale := c.fields(l.to, to, flags&guessed == 0)
 	for _, from := range fromNames {
 		for _, to := range toNames {
 			l.pairs = append(l.pairs, pair{from, to, flags | fromStale | toStale})
@@ -150,8 +150,9 @@ func (c *compiler) pair(l *link, from, to string, flags pairFlags) {
 	}
 }
 
-// fields lists those that a name stands for, which in a document may be several.
-func (c *compiler) fields(n *node, name string) ([]string, pairFlags) {
+// fields lists those that a name stands for, which in a document may be several. A name is stale
+// only where it is certain that this table's field is meant.
+func (c *compiler) fields(n *node, name string, certain bool) ([]string, pairFlags) {
 	table := n.table()
 	switch {
 	case n.isBI():
@@ -172,10 +173,11 @@ func (c *compiler) fields(n *node, name string) ([]string, pairFlags) {
 	if column, _, nested := strings.Cut(name, "."); nested && table.Field(column) != nil {
 		return []string{table.Field(column).Name}, 0
 	}
-	if table.Complete() && c.like.evidence == ByEvent {
+	missing := certain && table.Complete()
+	if missing && c.like.evidence == ByEvent {
 		c.unit.stale = append(c.unit.stale, table.Label()+"."+name)
 	}
-	return []string{name}, flagIf(table.Complete(), stale)
+	return []string{name}, flagIf(missing, stale)
 }
 
 // sqlScope resolves the table names of one script.

@@ -78,7 +78,8 @@ func (c *compiler) claimSQL(claim *claim, output *node) (elsewhere map[*node]boo
 	for _, flow := range analysis.Flows {
 		from, to, toField := scope.node(flow.From), scope.node(flow.To), flow.ToField
 		if to == nil {
-			if to = output; !selects {
+			// A job may rename what it selects, so a name that the output lacks is no sign of stale lineage.
+			if to = output; !selects || to.recorded && to.table().Field(toField) == nil {
 				toField = ""
 			}
 		}

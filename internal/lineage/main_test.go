@@ -42,11 +42,11 @@ type fixture struct {
 	ahead *atomic.Int64
 }
 
-func newFixture(t testing.TB, s *store.Store) *fixture {
-	f := (&fixture{t: t, store: s, ahead: new(atomic.Int64)}).replica()
-	f.tenant = f.AddTenant("acme")
-	return f
+func withoutTenant(t testing.TB, s *store.Store) *fixture {
+	return (&fixture{t: t, store: s, ahead: new(atomic.Int64)}).replica()
 }
+
+func newFixture(t testing.TB, s *store.Store) *fixture { return withoutTenant(t, s).forTenant("acme") }
 
 func onSQLite(t testing.TB) *fixture { return newFixture(t, storetest.SQLite(t)) }
 

@@ -74,10 +74,8 @@ func (c *RunCount) check() error {
 		return fault.New(fault.BadUserInput, "count: schedule is required")
 	case c.Airflow == (strings.TrimSpace(c.Query) != ""):
 		return fault.New(fault.BadUserInput, "count: give either a query or airflow")
-	case c.Database.Dialect == sources.MongoDB:
-		return fault.New(fault.BadUserInput, "count: MongoDB cannot run a SQL query")
-	case c.Airflow && airflowParameters[c.Database.Dialect] == "":
-		return fault.New(fault.BadUserInput, "count: the query for Airflow needs PostgreSQL or MySQL")
+	case c.Database.Dialect != sources.PostgreSQL && c.Database.Dialect != sources.MySQL:
+		return fault.New(fault.BadUserInput, "count: the engine must be PostgreSQL or MySQL")
 	}
 	return nil
 }
