@@ -3,7 +3,6 @@ package bi_test
 import (
 	"testing"
 
-	"github.com/schemagate/schemagate/internal/bi/bitest"
 	"github.com/schemagate/schemagate/internal/fault"
 	"github.com/schemagate/schemagate/internal/store"
 	"github.com/schemagate/schemagate/internal/store/storetest"
@@ -14,14 +13,9 @@ func TestMain(m *testing.M) { testserver.Main(m) }
 
 var must = testserver.Must
 
-type fixture struct {
-	*bitest.Gateway
-	store *store.Store
-}
-
 func onEachStore(t *testing.T, test func(*testing.T, *fixture)) {
 	storetest.Each(t, func(t *testing.T, s *store.Store) {
-		test(t, &fixture{bitest.NewGateway(t, s), s})
+		test(t, newFixture(t, s))
 	})
 }
 

@@ -3,7 +3,6 @@ package bi_test
 import (
 	"context"
 	"errors"
-	"fmt"
 	"strings"
 	"testing"
 	"time"
@@ -67,7 +66,7 @@ func TestSourcesStayInTheirTenant(t *testing.T) {
 		if diff := cmp.Diff(created, stored); diff != "" || stored.URL != "https://bi.example.com" || stored.DeclaredBy != catalog.ByTenant {
 			t.Errorf("stored %+v: %s", stored, diff)
 		}
-		if stored.Secret != "" || strings.Contains(fmt.Sprintf("%s", stored.SealedSecret), "s3cret") {
+		if stored.Secret != "" || strings.Contains(string(stored.SealedSecret), "s3cret") {
 			t.Error("the secret is not sealed")
 		}
 		_, err = f.BI.Create(f.Ctx, f.Acme, "charts", settings())

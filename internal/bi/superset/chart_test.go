@@ -99,7 +99,7 @@ func TestDashboards(t *testing.T) {
 	harvest := f.read(t)
 	bitest.Want(t, harvest, "Sales 2025", "Count Excluded orders(~region) stores(~country ~open ~region)")
 	bitest.Want(t, harvest, "Broken", "Count orders? !")
-	bitest.Want(t, harvest, "Draft", "Count !")
+	bitest.Want(t, harvest, "Draft", "Count orders? !")
 	got := bitest.Find(t, harvest, "Sales 2025")
 	if got.URL != f.URL+"/superset/dashboard/1/" || got.OtherURLs[0] != f.URL+"/superset/dashboard/..%2Fx/" || got.Owner != "Data Team" {
 		t.Errorf("got %+v", got)

@@ -1,9 +1,11 @@
 package superset
 
 import (
+	"context"
 	"encoding/json"
 	"fmt"
 	"maps"
+	"net/http"
 	"net/url"
 	"slices"
 
@@ -15,12 +17,10 @@ const dashboardColumns = entityColumns + "dashboard_title,slug,json_metadata"
 
 type dashboard struct {
 	entity
-	Title    string `json:"dashboard_title"`
-	Slug     string
-	Metadata string `json:"json_metadata"`
-
-	// hidden is set for one that is known only from its charts.
-	hidden bool
+	Title string `json:"dashboard_title"`
+	Slug  string
+	// Metadata is null, or a string that holds JSON.
+	Metadata json.RawMessage `json:"json_metadata"`
 }
 
 type nativeFilter struct {
@@ -35,11 +35,10 @@ type nativeFilter struct {
 }
 
 // addDashboards also adds those that only charts name: Superset lists a draft to its owners and to admins alone.
-func (p *pull) addDashboards(listed []dashboard, charts []chart) {
+func (p *pull) addDashboards(ctx context.Context, listed []dashboard, charts []chart) error {
 	dashboards, shown := map[int]dashboard{}, map[int][]*chart{}
 	for i, c := range charts {
 		for _, d := range c.Dashboards {
-			d.hidden = true
 			dashboards[d.ID], shown[d.ID] = d, append(shown[d.ID], &charts[i])
 		}
 	}
@@ -47,8 +46,32 @@ func (p *pull) addDashboards(listed []dashboard, charts []chart) {
 		dashboards[d.ID] = d
 	}
 	for _, d := range slices.SortedFunc(maps.Values(dashboards), byKey) {
+		if d.Metadata == nil && len(shown[d.ID]) > 0 {
+			var reply struct{ Result chart }
+			path := fmt.Sprintf("/api/v1/chart/%d?q=(columns:!(id,dashboards.id,dashboards.json_metadata),keys:!(none))", shown[d.ID][0].ID)
+			if err := p.client.Get(ctx, path, &reply); err != nil && bi.Status(err) != http.StatusNotFound {
+				return err
+			}
+			if i := slices.IndexFunc(reply.Result.Dashboards, func(other dashboard) bool { return other.ID == d.ID }); i >= 0 {
+				d.Metadata = reply.Result.Dashboards[i].Metadata
+			}
+		}
 		p.addDashboard(d, shown[d.ID])
 	}
+	return nil
+}
+
+// filters fails where Superset did not send them, too.
+func (d dashboard) filters() ([]nativeFilter, error) {
+	var encoded string
+	if err := json.Unmarshal(d.Metadata, &encoded); err != nil || encoded == "" {
+		return nil, err
+	}
+	var metadata struct {
+		Filters []nativeFilter `json:"native_filter_configuration"`
+	}
+	err := json.Unmarshal([]byte(encoded), &metadata)
+	return metadata.Filters, err
 }
 
 func (p *pull) addDashboard(d dashboard, charts []*chart) {
@@ -56,12 +79,8 @@ func (p *pull) addDashboard(d dashboard, charts []*chart) {
 	for _, c := range charts {
 		uses.Read(origin(asset.Chart, c.ID))
 	}
-	var metadata struct {
-		Filters []nativeFilter `json:"native_filter_configuration"`
-	}
-	if d.hidden {
-		uses.Problem("it is a draft or closed to the account, so its own filters are not known")
-	} else if d.Metadata != "" && json.Unmarshal([]byte(d.Metadata), &metadata) != nil {
+	filters, err := d.filters()
+	if err != nil {
 		const problem = "its filters could not be read"
 		uses.Problem(problem)
 		for _, c := range charts {
@@ -70,7 +89,7 @@ func (p *pull) addDashboard(d dashboard, charts []*chart) {
 			}
 		}
 	}
-	for _, filter := range metadata.Filters {
+	for _, filter := range filters {
 		p.useFilter(uses, filter, charts)
 	}
 	item := d.describe(asset.Dashboard, d.Title, fmt.Sprintf("%s/superset/dashboard/%d/", p.client.URL, d.ID))

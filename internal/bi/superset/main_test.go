@@ -15,8 +15,6 @@ import (
 	"github.com/schemagate/schemagate/internal/testserver"
 )
 
-func TestMain(m *testing.M) { testserver.Main(m) }
-
 var must = testserver.Must
 
 type object = map[string]any
@@ -85,8 +83,8 @@ func (f *fake) addDataset(members string) int {
 	return id
 }
 
-func (f *fake) addChart(name, chartType string, dataset int, params string, dashboards ...object) int {
-	return f.add("chart", object{"slice_name": name, "viz_type": chartType, "datasource_id": dataset, "datasource_type": "table", "params": params, "dashboards": dashboards})
+func (f *fake) addChart(name, chartType string, dataset int, params string, dashboards ...object) {
+	f.add("chart", object{"slice_name": name, "viz_type": chartType, "datasource_id": dataset, "datasource_type": "table", "params": params, "dashboards": dashboards})
 }
 
 func (f *fake) settings() bi.Settings {

@@ -82,8 +82,7 @@ func (Reader) Read(ctx context.Context, client *bi.Client, harvest *bi.Harvest) 
 		}
 		p.addChart(&charts[i])
 	}
-	p.addDashboards(dashboards, charts)
-	return nil
+	return p.addDashboards(ctx, dashboards, charts)
 }
 
 func (p *pull) readDatasets(ctx context.Context) error {

@@ -1,6 +1,6 @@
 //go:build bi
 
-package superset_test
+package bi_test
 
 import (
 	"crypto/hmac"
@@ -25,11 +25,13 @@ import (
 	"github.com/schemagate/schemagate/sources/dial"
 )
 
+type object = testserver.Object
+
 func as(server *testserver.SupersetServer, user string) bi.Settings {
 	return bi.Settings{Tool: bi.Superset, URL: server.URL, User: user, Secret: testserver.SupersetPassword}
 }
 
-func test(t *testing.T, settings bi.Settings) (sources.ServerInfo, error) {
+func testAccount(t *testing.T, settings bi.Settings) (sources.ServerInfo, error) {
 	client := bi.NewClient(settings, dial.Policy{})
 	defer client.Close()
 	return superset.Reader{}.Test(t.Context(), client)
@@ -60,11 +62,12 @@ func expiredToken() string {
 	return token + "." + encode(signature.Sum(nil))
 }
 
-func TestRealAPI(t *testing.T) {
+func TestRealSupersetAPI(t *testing.T) {
 	server := testserver.Superset(t)
-	database := testserver.Postgres(t).NewDatabase(t, "create table visits (page text)")
+	database := testserver.Postgres(t).NewDatabase(t, "create table visits (page text, country text)")
 	visits := server.AddDataset(t, server.AddDatabase(t, database), "visits", "")
-	traffic, draft := server.AddDashboard(t, "Traffic"), server.AddDashboard(t, "Draft")
+	traffic := server.AddDashboard(t, "Traffic")
+	draft := server.AddDashboard(t, "Draft", object{"targets": []object{{"datasetId": visits, "column": object{"name": "country"}}}})
 	server.Call(t, http.MethodPut, fmt.Sprint("dashboard/", draft), object{"published": false}, nil)
 	pages := object{"viz_type": "pie", "groupby": []string{"page"}, "metric": "count"}
 	server.AddChart(t, "Pages", visits, pages, traffic, draft)
@@ -76,7 +79,7 @@ func TestRealAPI(t *testing.T) {
 		must(t, err)
 		bitest.Want(t, harvest, "Pages", "visits(page)")
 		bitest.Want(t, harvest, "Traffic", "Pages")
-		bitest.Want(t, harvest, "Draft", "Pages !")
+		bitest.Want(t, harvest, "Draft", "Pages visits(~country)")
 		if got := bitest.Find(t, harvest, "visits").Reads[0].Database; got.Port != database.Config.Port || len(harvest.Gaps) > 0 {
 			t.Errorf("the database is %+v, with gaps %q", got, harvest.Gaps)
 		}
@@ -85,10 +88,10 @@ func TestRealAPI(t *testing.T) {
 
 	t.Run("the least rights are enough", func(t *testing.T) {
 		wantAll(t, least)
-		if info, err := test(t, least); err != nil || info.Version != "4.1.2" || len(info.ExcessPrivileges) > 0 {
+		if info, err := testAccount(t, least); err != nil || info.Version != "4.1.2" || len(info.ExcessPrivileges) > 0 {
 			t.Errorf("got %+v, %v", info, err)
 		}
-		if info, err := test(t, as(server, "admin")); err != nil || len(info.ExcessPrivileges) != 1 {
+		if info, err := testAccount(t, as(server, "admin")); err != nil || len(info.ExcessPrivileges) != 1 {
 			t.Errorf("the admin got %+v, %v", info, err)
 		}
 	})
@@ -96,7 +99,7 @@ func TestRealAPI(t *testing.T) {
 		for i, right := range testserver.SupersetLeastRights {
 			user := fmt.Sprint("short", i)
 			server.AddUser(t, user, slices.Delete(slices.Clone(testserver.SupersetLeastRights), i, i+1)...)
-			if _, err := test(t, as(server, user)); fault.Public(err).Reason != sources.ReasonPermission || !strings.Contains(err.Error(), strings.TrimSuffix(right, " on all_datasource_access")) {
+			if _, err := testAccount(t, as(server, user)); fault.Public(err).Reason != sources.ReasonPermission || !strings.Contains(err.Error(), strings.TrimSuffix(right, " on all_datasource_access")) {
 				t.Errorf("without %s: %v", right, err)
 			}
 		}
@@ -104,7 +107,7 @@ func TestRealAPI(t *testing.T) {
 	t.Run("a wrong password", func(t *testing.T) {
 		wrong := least
 		wrong.Secret = "wrong"
-		if _, err := test(t, wrong); fault.Public(err).Reason != sources.ReasonAuthentication {
+		if _, err := testAccount(t, wrong); fault.Public(err).Reason != sources.ReasonAuthentication {
 			t.Errorf("got %v", err)
 		}
 	})

@@ -1,13 +1,12 @@
 //go:build bi
 
-package superset_test
+package bi_test
 
 import (
 	"fmt"
 	"net/http"
 	"testing"
 
-	"github.com/schemagate/schemagate/internal/bi/bitest"
 	"github.com/schemagate/schemagate/internal/catalog"
 	"github.com/schemagate/schemagate/internal/store/storetest"
 	"github.com/schemagate/schemagate/internal/testserver"
@@ -15,7 +14,7 @@ import (
 	"github.com/schemagate/schemagate/sources/postgres"
 )
 
-func TestRealImpact(t *testing.T) {
+func TestRealSupersetImpact(t *testing.T) {
 	server := testserver.Superset(t)
 	shop := testserver.Postgres(t).NewDatabase(t, `
 		create table orders (id int, status text, total numeric, tax numeric, region text, placed_at timestamp, note text);
@@ -41,16 +40,16 @@ func TestRealImpact(t *testing.T) {
 	server.AddChart(t, "Names", members, object{"viz_type": "word_cloud", "series": "name", "metric": "count"}, people)
 	server.AddUser(t, "gateway", testserver.SupersetLeastRights...)
 
-	g := bitest.NewGateway(t, storetest.SQLite(t), postgres.Driver{})
-	connection := g.AddConnection(g.Acme, "shop", catalog.Settings{Config: shop.Config})
-	snapshot, err := g.Snapshot(g.Ctx, connection, sources.Live)
+	f := newFixture(t, storetest.SQLite(t), postgres.Driver{})
+	connection := f.AddConnection(f.Acme, "shop", catalog.Settings{Config: shop.Config})
+	snapshot, err := f.Snapshot(f.Ctx, connection, sources.Live)
 	must(t, err)
-	_, err = g.Record(g.Ctx, connection, snapshot.Snapshot, catalog.RecordOptions{})
+	_, err = f.Record(f.Ctx, connection, snapshot.Snapshot, catalog.RecordOptions{})
 	must(t, err)
-	_, err = g.BI.Create(g.Ctx, g.Acme, "superset", as(server, "gateway"))
+	_, err = f.BI.Create(f.Ctx, f.Acme, "superset", as(server, "gateway"))
 	must(t, err)
 	for _, changed := range []bool{true, false} {
-		if result, err := g.Pull(t); err != nil || result.Changed != changed {
+		if result, err := f.Pull(t); err != nil || result.Changed != changed {
 			t.Fatalf("got %+v, %v", result, err)
 		}
 	}
@@ -66,11 +65,11 @@ func TestRealImpact(t *testing.T) {
 		"customers.tier":   "Names, People, members",
 		"customers.email":  "",
 	} {
-		if gaps := g.WantBroken(t, column, want); gaps != "" {
+		if gaps := f.WantBroken(t, column, want); gaps != "" {
 			t.Errorf("gaps: %s", gaps)
 		}
 	}
-	if found := g.Graph(t).AssetAtURL(fmt.Sprintf("%s/superset/dashboard/%d/?native_filters_key=x", server.URL, sales)); found == nil || found.Title() != "Sales" {
+	if found := f.Graph(t).AssetAtURL(fmt.Sprintf("%s/superset/dashboard/%d/?native_filters_key=x", server.URL, sales)); found == nil || found.Title() != "Sales" {
 		t.Errorf("at the dashboard's address is %v", found)
 	}
 }

@@ -1,4 +1,4 @@
-package bitest
+package bi_test
 
 import (
 	"context"
@@ -15,62 +15,66 @@ import (
 	"github.com/schemagate/schemagate/internal/schedule"
 	"github.com/schemagate/schemagate/internal/store"
 	"github.com/schemagate/schemagate/internal/store/storetest"
-	"github.com/schemagate/schemagate/internal/testserver"
 	"github.com/schemagate/schemagate/sources"
 )
 
-// Gateway is the services from the catalog up to BI, with one tenant.
-type Gateway struct {
+// fixture is the services from the catalog up to BI, with one tenant.
+type fixture struct {
 	*storetest.Catalog
+	store   *store.Store
 	Acme    *catalog.Tenant
 	Lineage *lineage.Service
 	BI      *bi.Service
 }
 
-// NewGateway reads connections through the given drivers.
-func NewGateway(t testing.TB, s *store.Store, drivers ...sources.Driver) *Gateway {
+// newFixture reads connections through the given drivers.
+func newFixture(t testing.TB, s *store.Store, drivers ...sources.Driver) *fixture {
 	c := storetest.NewCatalog(t, s, drivers...)
-	g := &Gateway{Catalog: c, Acme: c.AddTenant("acme")}
-	g.Lineage = lineage.New(lineage.Options{
+	f := &fixture{Catalog: c, store: s, Acme: c.AddTenant("acme")}
+	f.Lineage = lineage.New(lineage.Options{
 		Store: s, Catalog: c.Service, Vault: c.Vault, Logger: storetest.Quiet,
 		Gaps: func(ctx context.Context, view *catalog.View, now time.Time) ([]string, error) {
-			return g.BI.Gaps(ctx, view, now)
+			return f.BI.Gaps(ctx, view, now)
 		},
 	})
-	t.Cleanup(g.Lineage.Close)
-	g.BI = bi.New(bi.Options{
-		Store: s, Catalog: c.Service, Vault: c.Vault, Lineage: g.Lineage, Logger: storetest.Quiet,
+	t.Cleanup(f.Lineage.Close)
+	f.BI = bi.New(bi.Options{
+		Store: s, Catalog: c.Service, Vault: c.Vault, Lineage: f.Lineage, Logger: storetest.Quiet,
 		Tools: map[bi.Tool]bi.Reader{bi.Superset: superset.Reader{}, bi.Metabase: metabase.Reader{}},
 	})
-	return g
+	return f
 }
 
 // Pull runs the task of the tenant's first source.
-func (g *Gateway) Pull(t testing.TB) (schedule.Result, error) {
+func (f *fixture) Pull(t testing.TB) (schedule.Result, error) {
 	t.Helper()
-	tasks, err := g.BI.Tasks(g.Ctx, g.Acme.ID)
-	testserver.Must(t, err)
-	return tasks[0].Run(g.Ctx)
+	tasks, err := f.BI.Tasks(f.Ctx, f.Acme.ID)
+	must(t, err)
+	return tasks[0].Run(f.Ctx)
 }
 
 // Graph is the tenant's lineage now.
-func (g *Gateway) Graph(t testing.TB) *lineage.Graph {
+func (f *fixture) Graph(t testing.TB) *lineage.Graph {
 	t.Helper()
-	graph, err := g.Lineage.Graph(g.Ctx, g.CurrentView(g.Acme))
-	testserver.Must(t, err)
+	graph, err := f.Lineage.Graph(f.Ctx, f.CurrentView(f.Acme))
+	must(t, err)
 	return graph
 }
 
 // WantBroken compares the names of what breaks without a table.column of the connection shop, sorted and
 // with "?" where that is uncertain, and returns the gaps.
-func (g *Gateway) WantBroken(t testing.TB, column, want string) (gaps string) {
+func (f *fixture) WantBroken(t testing.TB, column, want string) (gaps string) {
 	t.Helper()
 	table, field, _ := strings.Cut(column, ".")
-	impact, err := g.Graph(t).Impact(g.Ctx, []lineage.ProposedChange{{Connection: "shop", Table: table, Field: field}}, lineage.MaxAffected)
-	testserver.Must(t, err)
+	impact, err := f.Graph(t).Impact(f.Ctx, []lineage.ProposedChange{{Connection: "shop", Table: table, Field: field}}, lineage.MaxAffected)
+	must(t, err)
 	var names []string
 	for _, affected := range impact.Affected {
-		names = append(names, affected.Asset.Title()+mark(!affected.Certain, "?"))
+		name := affected.Asset.Title()
+		if !affected.Certain {
+			name += "?"
+		}
+		names = append(names, name)
 	}
 	slices.Sort(names)
 	if got := strings.Join(names, ", "); got != want {
