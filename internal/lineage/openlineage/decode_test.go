@@ -102,7 +102,7 @@ func TestErrorsNameTheField(t *testing.T) {
 func TestWithoutCredentials(t *testing.T) {
 	for namespace, want := range map[string]string{
 		"postgres://me:secret@db:5432":                               "postgres://db:5432",
-		"postgres://me:s@c/r?t@db:5432/shop":                       "postgres://db:5432/shop",
+		"postgres://me:s@c/r?t@db:5432/shop":                         "postgres://db:5432/shop",
 		"postgres://me:se?cr=et@db?sslmode=require":                  "postgres://db",
 		"postgres://db:5432/shop?user=me@corp&password=secret":       "postgres://db:5432/shop",
 		"jdbc:sqlserver://db:1433;user=sa;password=se@cret":          "jdbc:sqlserver://db:1433",
