@@ -1,0 +1,60 @@
+import { SessionDocument, TenantNameDocument, TenantsDocument, type Role } from "../generated/graphql";
+import { actAsTenant, allPages, ApiError, hasCode, request, send } from "./client";
+
+export interface Session {
+  role: Role;
+  operator: boolean;
+  /** Null for a producer's key, and for an operator who has made no tenant yet. */
+  tenant: { slug: string; name: string } | null;
+}
+
+const tenantStorageKey = "schemagate:tenant";
+
+export const listTenants = () => allPages(async (after) => (await request(TenantsDocument, { after })).tenants);
+
+/** Null where nobody is signed in. */
+export async function loadSession(): Promise<Session | null> {
+  try {
+    const { viewer } = await request(SessionDocument, {});
+    if (!viewer.operator)
+      return { ...viewer, tenant: viewer.role === "PRODUCER" ? null : (await request(TenantNameDocument, {})).tenant };
+    const tenants = await listTenants();
+    const tenant = tenants.find(({ slug }) => slug === localStorage.getItem(tenantStorageKey)) ?? tenants[0] ?? null;
+    if (tenant) actAsTenant(tenant.slug);
+    return { ...viewer, tenant };
+  } catch (error) {
+    if (hasCode(error, "UNAUTHENTICATED")) return null;
+    throw error;
+  }
+}
+
+async function changeSession(method: string, body?: unknown) {
+  const response = await send("/session", method, body);
+  if (response.ok) return;
+  const { code, message } = (await response.json()) as { code: string; message: string };
+  throw new ApiError(code, message);
+}
+
+export const signIn = (key: string) => changeSession("POST", { key });
+
+// Whatever changes the caller loads the page anew, so that nothing of one tenant is shown to the next.
+
+export async function signOut() {
+  await changeSession("DELETE");
+  for (const key of Object.keys(localStorage)) {
+    if (key.startsWith("graphiql:") || key === tenantStorageKey) localStorage.removeItem(key);
+  }
+  location.assign("/");
+}
+
+export function switchTenant(slug: string) {
+  localStorage.setItem(tenantStorageKey, slug);
+  location.assign(location.pathname === "/graphiql" ? "/graphiql" : "/");
+}
+
+/** Takes the key out of a link such as /#key=KEY, and out of the tab's history. */
+export function takeKeyFromAddress() {
+  const key = new URLSearchParams(location.hash.slice(1)).get("key");
+  if (key !== null) history.replaceState(null, "", location.pathname + location.search);
+  return key;
+}

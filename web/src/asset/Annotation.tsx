@@ -1,0 +1,72 @@
+import { useState } from "react";
+import type { AssetFragment } from "../generated/graphql";
+import { paths } from "../shell/paths";
+import { Link } from "../shell/router";
+import { useSession } from "../shell/SessionGate";
+import { Icon } from "../ui/Icon";
+import { Time } from "../ui/Time";
+import { AnnotationEditor } from "./AnnotationEditor";
+
+export function Tags({ tags = [] }: { tags?: string[] }) {
+  return tags.map((tag) => (
+    <Link key={tag} to={paths.search({ tag })} className="tag">
+      {tag}
+    </Link>
+  ));
+}
+
+/** A description within a row of a list. */
+export function Meaning({ text, tags = [] }: { text: string | null | undefined; tags?: string[] }) {
+  if (!text && tags.length === 0) return null;
+  return (
+    <div className="row">
+      {text && <span className="clamp">{text}</span>}
+      <Tags tags={tags} />
+    </div>
+  );
+}
+
+/** What people wrote about an asset, beside what its source says. */
+export function About({ asset }: { asset: AssetFragment }) {
+  const { canEdit } = useSession();
+  const [editing, setEditing] = useState(false);
+  const { annotation } = asset;
+  return (
+    <div className="about card">
+      <section aria-label="Description">
+        <div className="row">
+          <h2>Description</h2>
+          {annotation && (
+            <small>
+              edited <Time at={annotation.updatedAt} />
+            </small>
+          )}
+          {canEdit && (
+            <button className="quiet push" onClick={() => setEditing(true)}>
+              <Icon name="edit" /> Edit
+            </button>
+          )}
+        </div>
+        {annotation?.description ? (
+          <p className="prose">{annotation.description}</p>
+        ) : (
+          <p className="muted">Nobody has described this yet.</p>
+        )}
+        {!!annotation?.tags.length && (
+          <div className="row">
+            <Tags tags={annotation.tags} />
+          </div>
+        )}
+      </section>
+      {"comment" in asset && (
+        <section aria-label="Comment in the source">
+          <div className="row">
+            <h2>Comment in the source</h2>
+          </div>
+          {asset.comment ? <p className="prose">{asset.comment}</p> : <p className="muted">None.</p>}
+        </section>
+      )}
+      {editing && <AnnotationEditor asset={asset} onClose={() => setEditing(false)} />}
+    </div>
+  );
+}

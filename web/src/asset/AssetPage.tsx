@@ -1,0 +1,117 @@
+import { lazy, Suspense } from "react";
+import { found } from "../api/client";
+import { useApi } from "../api/queries";
+import { AssetDocument, type AssetFragment } from "../generated/graphql";
+import { Impact } from "../impact/Impact";
+import { paths } from "../shell/paths";
+import { Link } from "../shell/router";
+import { Loaded, Loading, NoSuchPage } from "../ui/Loaded";
+import { PageHeader } from "../ui/Page";
+import { About } from "./Annotation";
+import { Caveats } from "./Caveats";
+import { placeOf, tableOf } from "./describe";
+import { Overview } from "./Overview";
+import { AssetChanges } from "./Related";
+
+const Lineage = lazy(() => import("../lineage/Lineage"));
+
+export function AssetPage({ urn, tab }: { urn: string; tab: string }) {
+  const query = useApi(AssetDocument, { urn }, { select: (data) => found(data.asset, "asset") });
+  return (
+    <Loaded query={query}>
+      {(asset) => (
+        <>
+          <Header asset={asset} />
+          <div className="sections">
+            <Tab asset={asset} tab={tab} />
+          </div>
+        </>
+      )}
+    </Loaded>
+  );
+}
+
+function Tab({ asset, tab }: { asset: AssetFragment; tab: string }) {
+  switch (tab) {
+    case "":
+      return (
+        <>
+          <Caveats asset={asset} />
+          <About asset={asset} />
+          <Overview asset={asset} />
+        </>
+      );
+    case "lineage":
+      return (
+        <Suspense fallback={<Loading />}>
+          <Lineage asset={asset} />
+        </Suspense>
+      );
+    case "impact":
+      return <Impact asset={asset} />;
+    case "history":
+      return <AssetChanges urn={asset.urn} title="Changes" first={1000} />;
+    default:
+      return <NoSuchPage />;
+  }
+}
+
+function Header({ asset }: { asset: AssetFragment }) {
+  const table = tableOf(asset);
+  const connection = table?.connection?.name;
+  const isField = asset.__typename === "Field";
+  const tab = (title: string, name: string) => ({ title, to: paths.asset(asset.urn, name) });
+  return (
+    <PageHeader
+      title={asset.name}
+      icon={asset.__typename}
+      trail={[
+        ...(connection ? [{ title: connection, to: paths.connection(connection) }] : []),
+        ...(isField ? [{ title: asset.table.name, to: paths.asset(asset.table.urn) }] : []),
+      ]}
+      facts={
+        <>
+          <span>{placeOf(asset)}</span>
+          {isField && asset.type && <code>{asset.type}</code>}
+          {isField && asset.nullable !== null && <span>{asset.nullable ? "Nullable" : "Not null"}</span>}
+          {asset.owner && (
+            <span>
+              Owned by <Link to={paths.search({ owner: asset.owner })}>{asset.owner}</Link>
+            </span>
+          )}
+        </>
+      }
+      actions={
+        <>
+          {asset.__typename === "Table" && connection && (
+            <Link className="button" to={paths.liveTable(connection, asset.name)}>
+              Read live
+            </Link>
+          )}
+          {asset.__typename === "Mapping" && (
+            <Link className="button" to={paths.mapping(asset.name)}>
+              Open in the checker
+            </Link>
+          )}
+          {"url" in asset && <ToolLink url={asset.url} />}
+        </>
+      }
+      tabs={[
+        tab("Overview", ""),
+        tab("Lineage", "lineage"),
+        Boolean(table) && tab("Impact", "impact"),
+        Boolean(table) && tab("History", "history"),
+      ]}
+    />
+  );
+}
+
+export function ToolLink({ url }: { url: string }) {
+  return (
+    /^https?:\/\//i.test(url) && (
+      <a className="button" href={url} target="_blank" rel="noreferrer">
+        Open in the BI tool ↗
+      </a>
+    )
+  );
+}

@@ -1,0 +1,94 @@
+import { useMemo, useState } from "react";
+import type { StructureFragment } from "../generated/graphql";
+import { paths } from "../shell/paths";
+import { Link, useParameter } from "../shell/router";
+import { useSession } from "../shell/SessionGate";
+import { DataTable } from "../ui/DataTable";
+import { Filter } from "../ui/Form";
+import { Icon } from "../ui/Icon";
+import { Badge } from "../ui/Notice";
+import { Section } from "../ui/Page";
+import { matching } from "../ui/text";
+import { Meaning } from "./Annotation";
+import { AnnotationEditor } from "./AnnotationEditor";
+
+type Field = StructureFragment["fields"][number];
+
+/** The fields of a live table may be in no recorded version, so they lead nowhere and are not edited. */
+export function Fields({
+  table: { fields, primaryKey, foreignKeys },
+  live,
+}: {
+  table: StructureFragment;
+  live?: boolean;
+}) {
+  const editable = useSession().canEdit && !live;
+  const [filter, setFilter] = useParameter("filter");
+  const [editing, setEditing] = useState<Field>();
+  const rows = useMemo(
+    () => matching(fields, filter, (field) => [field.name, field.type, field.comment, field.annotation?.description]),
+    [fields, filter],
+  );
+  const name = (field: Field) => (
+    <div className="row">
+      {live ? (
+        <span className="name">{field.name}</span>
+      ) : (
+        <Link to={paths.asset(field.urn)} className="name">
+          {field.name}
+        </Link>
+      )}
+      {primaryKey.includes(field.name) && <Badge>Primary key</Badge>}
+      {foreignKeys.map(({ fields, referencedTable, referencedFields, target }, index) => {
+        if (!fields.includes(field.name)) return null;
+        const text = `→ ${[referencedTable, referencedFields[fields.indexOf(field.name)]].filter(Boolean).join(".")}`;
+        return target && !live ? (
+          <Link key={index} to={paths.asset(target.urn)} className="small" title="Foreign key">
+            {text}
+          </Link>
+        ) : (
+          <small key={index}>{text}</small>
+        );
+      })}
+    </div>
+  );
+  const type = (field: Field) => (
+    <>
+      <code>{field.type}</code> {field.nullable === false && <small className="nowrap">not null</small>}
+    </>
+  );
+  const description = (field: Field) => (
+    <div className="editable">
+      <Meaning text={field.annotation?.description} tags={field.annotation?.tags} />
+      {editable && (
+        <button className="quiet" aria-label={`Describe ${field.name}`} onClick={() => setEditing(field)}>
+          <Icon name="edit" />
+        </button>
+      )}
+    </div>
+  );
+  return (
+    <Section
+      title="Fields"
+      total={fields.length}
+      actions={<Filter label="Filter fields" value={filter} onChange={setFilter} />}
+    >
+      <DataTable<Field>
+        label="Fields"
+        rows={rows}
+        empty={filter ? "No field matches" : "No field is known"}
+        columns={[
+          { title: "Name", width: "3fr", cell: name },
+          { title: "Type", width: "2.5fr", cell: type },
+          fields.some(({ comment }) => comment) && {
+            title: "Comment in the source",
+            width: "3fr",
+            cell: (field) => <Meaning text={field.comment} />,
+          },
+          { title: "Description", width: "5fr", cell: description },
+        ]}
+      />
+      {editing && <AnnotationEditor asset={editing} onClose={() => setEditing(undefined)} />}
+    </Section>
+  );
+}

@@ -1,0 +1,31 @@
+import type { AssetFragment, AssetRefFragment, HitFragment, TableRefFragment } from "../generated/graphql";
+import { label } from "../ui/text";
+
+export type AssetOf<Kind extends AssetFragment["__typename"]> = Extract<AssetFragment, { __typename: Kind }>;
+
+export function tableOf(asset: AssetRefFragment): TableRefFragment | undefined {
+  if (asset.__typename === "Field") return asset.table;
+  return asset.__typename === "Table" ? asset : undefined;
+}
+
+export const fullNameOf = (asset: AssetRefFragment) =>
+  asset.__typename === "Field" ? `${asset.table.name}.${asset.name}` : asset.name;
+
+export function kindOf(asset: AssetRefFragment) {
+  if (asset.__typename !== "Table") return label(asset.__typename);
+  return asset.skeleton ? "Skeleton" : label(asset.kind === "UNKNOWN" ? "TABLE" : asset.kind);
+}
+
+/** The connection, or else the namespace that a producer gave. */
+export function sourceOf(asset: AssetRefFragment) {
+  const table = tableOf(asset);
+  return (asset.__typename === "Job" ? asset.namespace : (table?.connection?.name ?? table?.namespace)) ?? "";
+}
+
+/** Such as "View in shop", or "Field of orders in shop". */
+export function placeOf(asset: AssetRefFragment) {
+  const what = asset.__typename === "Field" ? `Field of ${asset.table.name}` : kindOf(asset);
+  return sourceOf(asset) ? `${what} in ${sourceOf(asset)}` : what;
+}
+
+export const meaningOf = (hit: HitFragment) => hit.annotation?.description ?? ("comment" in hit ? hit.comment : null);

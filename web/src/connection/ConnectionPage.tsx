@@ -1,0 +1,98 @@
+import { found, request } from "../api/client";
+import { useApi } from "../api/queries";
+import {
+  ConfirmPullDocument,
+  ConnectionDocument,
+  RunPullDocument,
+  type ConnectionFragment,
+} from "../generated/graphql";
+import { paths } from "../shell/paths";
+import { useSession } from "../shell/SessionGate";
+import { ActionButton } from "../ui/ActionButton";
+import { Loaded, NoSuchPage } from "../ui/Loaded";
+import { Notice } from "../ui/Notice";
+import { PageHeader } from "../ui/Page";
+import { capitalized, label } from "../ui/text";
+import { Freshness } from "./Freshness";
+import { History } from "./History";
+import { pollInterval, PullRuns } from "./PullRuns";
+import { Settings } from "./Settings";
+import { Tables } from "./Tables";
+
+export function ConnectionPage({ name, tab }: { name: string; tab: string }) {
+  const { isAdmin, canEdit } = useSession();
+  const query = useApi(
+    ConnectionDocument,
+    { name },
+    {
+      select: (data) => found(data.connection, "connection"),
+      refetchInterval: ({ state }) => pollInterval(state.data?.connection?.pullRuns),
+    },
+  );
+  const content = (connection: ConnectionFragment) => {
+    if (tab === "") return <Tables name={name} />;
+    if (tab === "history") return <History name={name} />;
+    if (tab === "pulls") return <PullRuns plan={connection.pull} runs={connection.pullRuns} />;
+    return tab === "settings" && isAdmin ? <Settings connection={connection} /> : <NoSuchPage />;
+  };
+  return (
+    <Loaded query={query}>
+      {(connection) => (
+        <>
+          <PageHeader
+            title={name}
+            icon="database"
+            facts={
+              <>
+                <span>{label(connection.engine)}</span>
+                {connection.host && (
+                  <span>{`${connection.host}${connection.port ? `:${connection.port}` : ""}/${connection.database}`}</span>
+                )}
+                {connection.owner && <span>{connection.owner}</span>}
+                <Freshness source={connection} />
+              </>
+            }
+            actions={canEdit && <ActionButton action={() => request(RunPullDocument, { name })}>Pull now</ActionButton>}
+            tabs={[
+              { title: "Tables", to: paths.connection(name) },
+              { title: "History", to: paths.connection(name, "history") },
+              { title: "Pulls", to: paths.connection(name, "pulls") },
+              isAdmin && { title: "Settings", to: paths.connection(name, "settings") },
+            ]}
+          />
+          <div className="sections">
+            <PullTrouble connection={connection} />
+            {content(connection)}
+          </div>
+        </>
+      )}
+    </Loaded>
+  );
+}
+
+function PullTrouble({ connection: { name, pullRuns } }: { connection: ConnectionFragment }) {
+  const { isAdmin } = useSession();
+  const last = pullRuns.find(({ endedAt }) => endedAt);
+  const message = capitalized(last?.message ?? "");
+  if (last?.status === "FAILED")
+    return (
+      <Notice tone="bad" title="The last pull failed">
+        {message}
+      </Notice>
+    );
+  if (last?.status !== "HELD") return null;
+  const confirm = {
+    question: `Are the tables of ${name} really gone?`,
+    consequence: "It is pulled again, and whatever is missing then is recorded as removed.",
+  };
+  const action = (
+    <ActionButton confirm={confirm} action={() => request(ConfirmPullDocument, { name })}>
+      Confirm the pull
+    </ActionButton>
+  );
+  return (
+    <Notice tone="warn" title="The last pull is held until an admin confirms it" actions={isAdmin && action}>
+      {message}
+    </Notice>
+  );
+}

@@ -1,0 +1,44 @@
+import { found } from "../api/client";
+import { onlyWhenAsked, useApi } from "../api/queries";
+import { Fields } from "../asset/Fields";
+import { LiveTableDocument } from "../generated/graphql";
+import { paths } from "../shell/paths";
+import { Loaded } from "../ui/Loaded";
+import { Notice } from "../ui/Notice";
+import { PageHeader } from "../ui/Page";
+
+export function LiveTablePage({ connection, table }: { connection: string; table: string }) {
+  const query = useApi(
+    LiveTableDocument,
+    { connection, table },
+    { ...onlyWhenAsked, select: (data) => found(data.connection?.table, "table in the database now") },
+  );
+  const again = (
+    <button aria-disabled={query.isFetching} onClick={() => void query.refetch({ cancelRefetch: false })}>
+      Refresh live
+    </button>
+  );
+  return (
+    <>
+      <PageHeader
+        title={table}
+        icon="Table"
+        trail={[{ title: connection, to: paths.connection(connection) }]}
+        facts={query.data?.comment}
+        actions={again}
+      />
+      <div className="sections">
+        <Loaded query={query}>
+          {(live) => (
+            <>
+              <Notice>
+                This is the table as the database has it now. Search, history and lineage follow the recorded version.
+              </Notice>
+              <Fields table={live} live />
+            </>
+          )}
+        </Loaded>
+      </div>
+    </>
+  );
+}

@@ -1,0 +1,4 @@
+import { Catalog } from "./shell/Catalog";
+import { start } from "./shell/start";
+
+start(<Catalog />);

@@ -1,0 +1,94 @@
+import { keepPreviousData, useInfiniteQuery } from "@tanstack/react-query";
+import { nextCursor, request } from "../api/client";
+import { Meaning } from "../asset/Annotation";
+import { AssetLink } from "../asset/AssetLink";
+import { meaningOf, placeOf } from "../asset/describe";
+import { BrowseDocument, SearchDocument, type AssetKind } from "../generated/graphql";
+import { useParameter } from "../shell/router";
+import { DataTable } from "../ui/DataTable";
+import { Choice, Filter, oneOf } from "../ui/Form";
+import { Loaded } from "../ui/Loaded";
+import { More } from "../ui/More";
+import { PageHeader } from "../ui/Page";
+import { count, label } from "../ui/text";
+
+const kinds: AssetKind[] = ["TABLE", "FIELD", "JOB", "DASHBOARD", "CHART", "BI_DATASET", "MAPPING"];
+
+export function SearchPage() {
+  const [typed, setTyped] = useParameter("q");
+  const [kindText, setKind] = useParameter("kind");
+  const [tag, setTag] = useParameter("tag");
+  const [owner, setOwner] = useParameter("owner");
+  const text = typed.trim();
+  const kind = oneOf(kinds, kindText);
+  const filter = { kinds: kind && [kind], tags: tag ? [tag] : undefined, owner: owner || undefined };
+  const query = useInfiniteQuery({
+    queryKey: ["search", text, filter],
+    queryFn: async ({ pageParam, signal }) => {
+      const variables = { filter, first: 100, after: pageParam || null };
+      return (
+        await (text
+          ? request(SearchDocument, { ...variables, text }, signal)
+          : request(BrowseDocument, variables, signal))
+      ).page;
+    },
+    initialPageParam: "",
+    getNextPageParam: nextCursor,
+    placeholderData: keepPreviousData,
+  });
+  return (
+    <>
+      <PageHeader title="Browse" />
+      <div className="stack">
+        <div role="search" className="large">
+          <Filter label="Search the catalog" value={typed} onChange={setTyped} />
+        </div>
+        <div className="row">
+          <Choice
+            label="Kind"
+            value={kind ?? ""}
+            onChange={setKind}
+            options={[["", "All"], ...kinds.map((kind): [string, string] => [kind, `${label(kind)}s`])]}
+          />
+          {tag && (
+            <button onClick={() => setTag("")} title="Remove this filter">
+              Tag: {tag} ×
+            </button>
+          )}
+          {owner && (
+            <button onClick={() => setOwner("")} title="Remove this filter">
+              Owner: {owner} ×
+            </button>
+          )}
+          <span className="muted push" role="status">
+            {query.data && count(query.data.pages[0]?.totalCount ?? 0, "result")}
+          </span>
+        </div>
+        <Loaded query={query}>
+          {({ pages }) => (
+            <DataTable
+              label="Results"
+              rows={pages.flatMap(({ nodes }) => nodes)}
+              empty="Nothing matches. Search knows what pulls have recorded and what lineage has named."
+              columns={[
+                { title: "Name", width: "3fr", cell: (hit) => <AssetLink asset={hit} name={hit.name} match={text} /> },
+                { title: "Where", width: "3fr", cell: (hit) => <span className="muted">{placeOf(hit)}</span> },
+                {
+                  title: "Description",
+                  width: "5fr",
+                  cell: (hit) => <Meaning text={meaningOf(hit)} tags={hit.annotation?.tags} />,
+                },
+                {
+                  title: "Owner",
+                  width: "2fr",
+                  cell: (hit) => hit.owner && <span className="muted">{hit.owner}</span>,
+                },
+              ]}
+            />
+          )}
+        </Loaded>
+        <More query={query} />
+      </div>
+    </>
+  );
+}

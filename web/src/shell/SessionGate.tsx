@@ -1,0 +1,45 @@
+import { useQuery } from "@tanstack/react-query";
+import { createContext, use, type ReactNode } from "react";
+import { TenantForm } from "../admin/TenantForm";
+import { found } from "../api/client";
+import { sessionKey } from "../api/queries";
+import { loadSession, signOut, type Session } from "../api/session";
+import { ActionButton } from "../ui/ActionButton";
+import { Loaded } from "../ui/Loaded";
+import { SignIn, Welcome } from "./SignIn";
+
+const SessionContext = createContext<Session | null>(null);
+
+export function useSession() {
+  const { role, operator, tenant } = found(use(SessionContext), "session");
+  return {
+    role,
+    operator,
+    tenant: found(tenant, "tenant"),
+    isAdmin: role === "ADMIN",
+    canEdit: role === "ADMIN" || role === "EDITOR",
+  };
+}
+
+export function SessionGate({ linkError, children }: { linkError?: Error; children: ReactNode }) {
+  const query = useQuery({ queryKey: sessionKey, queryFn: loadSession, staleTime: "static", enabled: !linkError });
+  if (linkError) return <SignIn linkError={linkError} />;
+  return (
+    <Loaded query={query}>
+      {(session) => {
+        if (!session) return <SignIn />;
+        if (session.tenant) return <SessionContext value={session}>{children}</SessionContext>;
+        return (
+          <Welcome title={session.operator ? "Make the first tenant" : "This key cannot read the catalog"}>
+            {session.operator ? (
+              <TenantForm />
+            ) : (
+              <p className="muted">A producer’s key only sends lineage events. Ask an admin for a reader’s key.</p>
+            )}
+            <ActionButton action={signOut}>Sign out</ActionButton>
+          </Welcome>
+        );
+      }}
+    </Loaded>
+  );
+}

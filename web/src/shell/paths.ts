@@ -1,0 +1,12 @@
+const withQuery = (path: string, query: Record<string, string>) => `${path}?${new URLSearchParams(query).toString()}`;
+
+// A URN or a table's name may hold slashes and dots, which proxies rewrite in a path.
+export const paths = {
+  asset: (urn: string, tab = "") => withQuery(tab ? `/asset/${tab}` : "/asset", { urn }),
+  connection: (name: string, tab = "") => `/connections/${encodeURIComponent(name)}${tab && `/${tab}`}`,
+  liveTable: (connection: string, table: string) =>
+    withQuery(`/connections/${encodeURIComponent(connection)}/live`, { table }),
+  biSource: (name: string) => `/bi/${encodeURIComponent(name)}`,
+  search: (query: Record<string, string>) => withQuery("/search", query),
+  mapping: (name: string) => withQuery("/mappings", { name }),
+};

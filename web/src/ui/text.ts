@@ -1,0 +1,27 @@
+const properNames: Record<string, string> = {
+  POSTGRESQL: "PostgreSQL",
+  MYSQL: "MySQL",
+  SQLSERVER: "SQL Server",
+  MONGODB: "MongoDB",
+  SQLITE: "SQLite",
+  BI_DATASET: "BI dataset",
+  BiDataset: "BI dataset",
+  TLS: "TLS",
+};
+
+export const capitalized = (text: string) => text.charAt(0).toUpperCase() + text.slice(1);
+
+/** An enum's value as people write it: MATERIALIZED_VIEW is "Materialized view". */
+export const label = (value: string) => properNames[value] ?? capitalized(value.toLowerCase().replaceAll("_", " "));
+
+export const count = (n: number, noun: string) => `${n.toLocaleString("en")} ${noun}${n === 1 ? "" : "s"}`;
+
+export const splitList = (text: string) => [...new Set(text.split(/[,\n]/).map((item) => item.trim()))].filter(Boolean);
+
+const folded = (text: string) => text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();
+
+/** Those items in which the filter occurs, whatever the letter case and accents. */
+export function matching<Item>(items: Item[], filter: string, texts: (item: Item) => (string | null | undefined)[]) {
+  const wanted = folded(filter.trim());
+  return wanted ? items.filter((item) => texts(item).some((text) => text && folded(text).includes(wanted))) : items;
+}
