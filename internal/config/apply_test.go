@@ -32,7 +32,7 @@ func newReplica(t *testing.T, s *store.Store) replica {
 	return replica{c, t, s, Targets{
 		Catalog: c.Service, Lineage: graphs,
 		Alerts: alert.New(alert.Options{Store: s, Catalog: c.Service, Vault: c.Vault}),
-		BI:     bi.New(bi.Options{Store: s, Catalog: c.Service, Vault: c.Vault}),
+		BI:     bi.New(bi.Options{Store: s, Catalog: c.Service, Vault: c.Vault, Lineage: graphs}),
 	}}
 }
 

@@ -1,8 +1,9 @@
 package config
 
 import (
-	"github.com/goccy/go-yaml/ast"
 	"strings"
+
+	"github.com/goccy/go-yaml/ast"
 )
 
 // shape is what kind of value a node is, in words for users.

@@ -93,7 +93,7 @@ func (d *dictionary) match(t term, typos bool) []rank {
 			ranks[id] = substring
 		}
 		// One slip spoils at most two pairs and one letter.
-		if typos && t.whole.missingFrom(&e.pairs) <= 2 && bits.OnesCount64(t.letters&^e.letters) <= 1 &&
+		if typos && t.repeated&^e.letters == 0 && t.whole.missingFrom(&e.pairs) <= 2 && bits.OnesCount64(t.letters&^e.letters) <= 1 &&
 			ranks[id] == noMatch && hasTypo(d.keys[start:e.end], d.starts[start:], t.key) {
 			ranks[id] = typo
 		}
@@ -129,7 +129,7 @@ func rankKey(key, tail string, starts []bool, term string) (best rank) {
 // missing or added, or two swapped. The key does not contain the term.
 func hasTypo(key string, starts []bool, term string) bool {
 	for at := 0; at+len(term)-utf8.UTFMax <= len(key) && at < len(key); at++ {
-		if !starts[at] {
+		if !starts[at] || plainlyDiffer(key[at:], term) {
 			continue
 		}
 		same := 0
@@ -144,6 +144,12 @@ func hasTypo(key string, starts []bool, term string) bool {
 		}
 	}
 	return false
+}
+
+// plainlyDiffer reports whether the two begin with ASCII pairs that share no letter, which takes two slips.
+func plainlyDiffer(key, term string) bool {
+	return len(key) >= 2 && key[0]|key[1]|term[0]|term[1] < utf8.RuneSelf &&
+		key[0] != term[0] && key[1] != term[1] && key[0] != term[1] && key[1] != term[0]
 }
 
 // slipsThenEnds takes a key and a term that differ in their first letter.

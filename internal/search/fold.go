@@ -106,12 +106,19 @@ type term struct {
 	// a word, and whole in those where it also ends one.
 	signature
 	opening, whole pairs
+	// repeated holds the letters that it has twice, which one slip cannot take away.
+	repeated uint64
 }
 
 func newTerm(text string) term {
 	var f folded
 	f.add(text)
 	t := term{key: string(f.bytes), length: utf8.RuneCount(f.bytes), signature: signatureOf(f.bytes, nil)}
+	var seen uint64
+	for _, c := range t.key {
+		t.repeated |= seen & letterBit(c)
+		seen |= letterBit(c)
+	}
 	first, _ := utf8.DecodeRune(f.bytes)
 	last, _ := utf8.DecodeLastRune(f.bytes)
 	t.opening.add(edge, first)

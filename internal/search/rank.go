@@ -3,6 +3,7 @@ package search
 import (
 	"cmp"
 	"slices"
+	"sync"
 
 	"github.com/schemagate/schemagate/internal/asset"
 )
@@ -77,22 +78,31 @@ type termMatch struct {
 
 func (p *part) matchQuery(q query) *matches {
 	m := &matches{terms: make([]termMatch, len(q.terms))}
-	for i, t := range q.terms {
-		docs, names := p.match(t, true)
-		p.comments.raise(docs, t)
-		p.notes.text.raise(docs, t)
-		m.terms[i] = termMatch{docs: docs, names: names}
+	if len(q.terms) == 1 {
+		m.terms[0] = p.matchTerm(q.terms[0])
+		m.best = m.terms[0].docs
+		return m
 	}
-	if m.best = m.terms[0].docs; len(q.terms) > 1 {
-		m.phrase, _ = p.match(q.phrase, false)
-		m.best = slices.Clone(m.best)
-		for _, t := range m.terms[1:] {
-			for doc, found := range t.docs {
-				m.best[doc] = max(m.best[doc], found)
-			}
+	var scans sync.WaitGroup
+	for i, t := range q.terms {
+		scans.Go(func() { m.terms[i] = p.matchTerm(t) })
+	}
+	m.phrase, _ = p.match(q.phrase, false)
+	scans.Wait()
+	m.best = make([]rank, len(p.nameOf))
+	for _, t := range m.terms {
+		for doc, found := range t.docs {
+			m.best[doc] = max(m.best[doc], found)
 		}
 	}
 	return m
+}
+
+func (p *part) matchTerm(t term) termMatch {
+	docs, names := p.match(t, true)
+	p.comments.raise(docs, t)
+	p.notes.text.raise(docs, t)
+	return termMatch{docs: docs, names: names}
 }
 
 // enter makes an item the current one.

@@ -30,14 +30,7 @@ func (p *pairs) missingFrom(other *pairs) int {
 func signatureOf(key []byte, starts []bool) (s signature) {
 	previous := edge
 	for i, c := range string(key) {
-		switch {
-		case 'a' <= c && c <= 'z':
-			s.letters |= 1 << (c - 'a')
-		case '0' <= c && c <= '9':
-			s.letters |= 1 << (26 + c - '0')
-		default:
-			s.letters |= 1 << (36 + c%28)
-		}
+		s.letters |= letterBit(c)
 		if i > 0 {
 			s.pairs.add(previous, c)
 		}
@@ -51,4 +44,14 @@ func signatureOf(key []byte, starts []bool) (s signature) {
 		s.pairs.add(previous, edge)
 	}
 	return s
+}
+
+func letterBit(c rune) uint64 {
+	switch {
+	case 'a' <= c && c <= 'z':
+		return 1 << (c - 'a')
+	case '0' <= c && c <= '9':
+		return 1 << (26 + c - '0')
+	}
+	return 1 << (36 + c%28)
 }
