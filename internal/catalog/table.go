@@ -139,3 +139,29 @@ func (f *Field) Title() string { return f.Name }
 
 // ReportedOwner implements [asset.Asset].
 func (f *Field) ReportedOwner() string { return f.Table.ReportedOwner() }
+
+// KnownNullable is nil in a skeleton, of which it is not known.
+func (f *Field) KnownNullable() *bool {
+	if f.Table.Skeleton() {
+		return nil
+	}
+	return &f.Nullable
+}
+
+// ForeignKey is a foreign key within its snapshot.
+type ForeignKey struct {
+	*sources.ForeignKey
+	Snapshot *Snapshot
+}
+
+// References lists the table's foreign keys.
+func (t *Table) References() []*ForeignKey {
+	keys := make([]*ForeignKey, len(t.ForeignKeys))
+	for i := range keys {
+		keys[i] = &ForeignKey{&t.ForeignKeys[i], t.Snapshot}
+	}
+	return keys
+}
+
+// TargetLabel names the table that is referred to.
+func (k *ForeignKey) TargetLabel() string { return k.Snapshot.Rules().Label(k.Target) }

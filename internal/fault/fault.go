@@ -2,8 +2,10 @@
 package fault
 
 import (
+	"context"
 	"errors"
 	"fmt"
+	"log/slog"
 
 	"github.com/schemagate/schemagate/sources"
 )
@@ -53,3 +55,12 @@ func Public(err error) *Error {
 
 // Is reports whether err has the code.
 func Is(err error, code Code) bool { return err != nil && Public(err).Code == code }
+
+// Report is Public, and logs the cause of an internal error unless the caller has simply left.
+func Report(ctx context.Context, logger *slog.Logger, err error) *Error {
+	public := Public(err)
+	if public.Code == Internal && ctx.Err() == nil {
+		logger.ErrorContext(ctx, "internal error", "error", err)
+	}
+	return public
+}

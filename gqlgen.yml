@@ -1,0 +1,130 @@
+schema: [schema.graphqls]
+exec: { filename: graph/generated.go, package: graph }
+model: { filename: graph/models.go, package: graph }
+omit_complexity: true
+omit_root_models: true
+omit_gqlgen_version_in_file_notice: true
+skip_mod_tidy: true
+skip_validation: true
+
+directives:
+  requires: { skip_runtime: true } # resolvers/executor.go reads it
+
+# Types bind to the domain's own structs. They are listed, since autobind would take a Go type named
+# Field for introspection's __Field. A zero string or number in a nullable field is shown as null.
+models:
+  Duration: { model: github.com/schemagate/schemagate/graph.Duration }
+  MappedFields: { model: github.com/schemagate/schemagate/graph.MappedFields }
+  Role: { model: github.com/schemagate/schemagate/internal/auth.Role }
+  Engine: { model: github.com/schemagate/schemagate/sources.Dialect }
+  TlsMode: { model: github.com/schemagate/schemagate/sources.TLSMode }
+  CachePolicy: { model: github.com/schemagate/schemagate/sources.CachePolicy }
+  Declarer: { model: github.com/schemagate/schemagate/internal/catalog.Declarer }
+  FailureReason: { model: github.com/schemagate/schemagate/sources.FailureReason }
+  SnapshotOrigin: { model: github.com/schemagate/schemagate/sources.Origin }
+  TableKind: { model: github.com/schemagate/schemagate/sources.TableKind }
+  IssueCode: { model: github.com/schemagate/schemagate/sources.IssueCode }
+  ChangeKind: { model: github.com/schemagate/schemagate/sources.ChangeKind }
+  AlertKind: { model: github.com/schemagate/schemagate/internal/alert.Kind }
+  AssetKind: { model: github.com/schemagate/schemagate/internal/asset.Kind }
+  PullStatus: { model: github.com/schemagate/schemagate/internal/pull.Status }
+  Direction: { model: github.com/schemagate/schemagate/internal/lineage.Direction }
+  FlowKind: { model: github.com/schemagate/schemagate/internal/lineage.FlowKind }
+  Evidence: { model: github.com/schemagate/schemagate/internal/lineage.Evidence }
+  RunState: { model: github.com/schemagate/schemagate/internal/lineage.RunState }
+  ProposedChangeKind: { model: github.com/schemagate/schemagate/internal/lineage.ProposedChangeKind }
+  BiTool: { model: github.com/schemagate/schemagate/internal/bi.Tool }
+  Viewer: { model: github.com/schemagate/schemagate/internal/auth.Principal }
+  ApiKey: { model: github.com/schemagate/schemagate/internal/auth.Key }
+  NewApiKey: { model: github.com/schemagate/schemagate/internal/auth.NewKey }
+  AuditEntry: { model: github.com/schemagate/schemagate/internal/auth.AuditEntry }
+  Tenant: { model: github.com/schemagate/schemagate/internal/catalog.Tenant }
+  TenantPatch: { model: github.com/schemagate/schemagate/internal/catalog.TenantSettings }
+  ConnectionTest: { model: github.com/schemagate/schemagate/internal/catalog.ConnectionTest }
+  Warning: { model: github.com/schemagate/schemagate/sources.Warning }
+  MappingIssue: { model: github.com/schemagate/schemagate/graph.MappingIssue }
+  InvalidMapping: { model: github.com/schemagate/schemagate/graph.InvalidMapping }
+  LimitExceeded: { model: github.com/schemagate/schemagate/graph.LimitExceeded }
+  DataSourceNotFound: { model: github.com/schemagate/schemagate/graph.DataSourceNotFound }
+  DataSourceDown: { model: github.com/schemagate/schemagate/graph.DataSourceDown }
+  TableNotFound: { model: github.com/schemagate/schemagate/graph.TableNotFound }
+  FieldNotFound: { model: github.com/schemagate/schemagate/graph.FieldNotFound }
+  PullPlanInput: { model: github.com/schemagate/schemagate/internal/schedule.Plan }
+  PullPlan: { model: github.com/schemagate/schemagate/graph.PullPlan }
+  PullRun: { model: github.com/schemagate/schemagate/internal/pull.Run }
+  Account: { model: github.com/schemagate/schemagate/internal/pull.Account }
+  SchemaVersion: { model: github.com/schemagate/schemagate/internal/catalog.Version }
+  SchemaChange: { model: github.com/schemagate/schemagate/internal/catalog.Change }
+  Annotation: { model: github.com/schemagate/schemagate/internal/catalog.Annotation }
+  AnnotationInput: { model: github.com/schemagate/schemagate/internal/catalog.AnnotationEdit }
+  Alert: { model: github.com/schemagate/schemagate/internal/alert.Alert }
+  Asset: { model: github.com/schemagate/schemagate/internal/asset.Asset }
+  Lineage: { model: github.com/schemagate/schemagate/internal/lineage.Lineage }
+  LineageEdge: { model: github.com/schemagate/schemagate/internal/lineage.Edge }
+  Run: { model: github.com/schemagate/schemagate/internal/lineage.Run }
+  Reconciliation: { model: github.com/schemagate/schemagate/internal/lineage.Reconciliation }
+  ProposedChangeInput: { model: github.com/schemagate/schemagate/internal/lineage.ProposedChange }
+  Affected: { model: github.com/schemagate/schemagate/internal/lineage.Affected }
+  SqlAnalysis: { model: github.com/schemagate/schemagate/internal/lineage.SQLAnalysis }
+  SqlFlow: { model: github.com/schemagate/schemagate/internal/lineage.SQLFlow }
+  ID:
+    model: [github.com/99designs/gqlgen/graphql.ID, github.com/schemagate/schemagate/graph.URN]
+  Connection:
+    model: github.com/schemagate/schemagate/internal/catalog.Connection
+    fields:
+      engine: { fieldName: Dialect }
+      tls: { fieldName: EffectiveTLS }
+      port: { resolver: true }
+      stale: { resolver: true }
+      pull: { resolver: true }
+  Snapshot:
+    model: github.com/schemagate/schemagate/internal/catalog.Snapshot
+    fields:
+      table: { resolver: true }
+      tables: { resolver: true }
+  Table:
+    model: github.com/schemagate/schemagate/internal/catalog.Table
+    fields:
+      name: { fieldName: Title }
+      fields: { fieldName: FieldAssets }
+      foreignKeys: { fieldName: References }
+      field: { resolver: true }
+      partitions: { resolver: true }
+  Field:
+    model: github.com/schemagate/schemagate/internal/catalog.Field
+    fields:
+      nullable: { fieldName: KnownNullable }
+  ForeignKey:
+    model: github.com/schemagate/schemagate/internal/catalog.ForeignKey
+    fields:
+      referencedTable: { fieldName: TargetLabel }
+      referencedFields: { fieldName: TargetFields }
+      target: { resolver: true }
+  Mapping:
+    model: github.com/schemagate/schemagate/internal/catalog.Mapping
+    fields:
+      owner: { resolver: true }
+  Impact:
+    model: github.com/schemagate/schemagate/internal/lineage.Impact
+    fields:
+      affected: { resolver: true }
+  Job:
+    model: github.com/schemagate/schemagate/internal/lineage.Job
+    fields:
+      owner: { resolver: true }
+  BiSource:
+    model: github.com/schemagate/schemagate/internal/bi.Source
+    fields:
+      pull: { resolver: true }
+  Dashboard:
+    model: github.com/schemagate/schemagate/internal/lineage.Dashboard
+    fields:
+      owner: { resolver: true }
+  Chart:
+    model: github.com/schemagate/schemagate/internal/lineage.Chart
+    fields:
+      owner: { resolver: true }
+  BiDataset:
+    model: github.com/schemagate/schemagate/internal/lineage.BIDataset
+    fields:
+      owner: { resolver: true }

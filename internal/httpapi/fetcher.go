@@ -1,0 +1,90 @@
+package httpapi
+
+import (
+	"cmp"
+	"net/http"
+
+	"github.com/schemagate/schemagate/internal/catalog"
+	"github.com/schemagate/schemagate/sources"
+)
+
+// These two routes answer in the shapes of Lerian Fetcher's API, for its callers.
+
+type validationReply struct {
+	Status  string            `json:"status"`
+	Title   string            `json:"title,omitempty"`
+	Code    string            `json:"code,omitempty"`
+	Message string            `json:"message"`
+	Errors  []validationError `json:"errors,omitempty"`
+}
+
+type validationError struct {
+	Type         sources.IssueCode `json:"type"`
+	DataSourceID string            `json:"dataSourceId"`
+	Table        string            `json:"table,omitempty"`
+	Field        string            `json:"field,omitempty"`
+	Message      string            `json:"message"`
+}
+
+func (s *server) validateSchema(w http.ResponseWriter, r *http.Request, tenant *catalog.Tenant) (err error) {
+	var body struct {
+		MappedFields any `json:"mappedFields"`
+	}
+	if err := decodeBody(w, r, &body); err != nil {
+		return err
+	}
+	mapping, issues := sources.ParseMapping(body.MappedFields)
+	if len(issues) == 0 {
+		if issues, err = s.Catalog.Validate(r.Context(), tenant, mapping, sources.Cached); err != nil {
+			return err
+		}
+	}
+	if len(issues) == 0 {
+		writeJSON(w, http.StatusOK, validationReply{Status: "success", Message: "Every table and field of the mapping exists."})
+		return nil
+	}
+	reply := validationReply{Status: "failure", Title: "Schema validation failed", Code: "FET-1060", Message: "The mapping has problems: see errors."}
+	for _, issue := range issues {
+		reply.Errors = append(reply.Errors, validationError{issue.Code, issue.Source, issue.Table, issue.Field, issue.Message})
+	}
+	writeJSON(w, http.StatusUnprocessableEntity, reply)
+	return nil
+}
+
+type schemaReply struct {
+	ID           string          `json:"id"`
+	ConfigName   string          `json:"configName"`
+	DatabaseName string          `json:"databaseName"`
+	Type         sources.Dialect `json:"type"`
+	Tables       []schemaTable   `json:"tables"`
+}
+
+type schemaTable struct {
+	Name   string   `json:"name"`
+	Fields []string `json:"fields"`
+}
+
+var fetcherSpellings = map[sources.Dialect]sources.Dialect{sources.SQLServer: "SQL_SERVER"}
+
+func (s *server) connectionSchema(w http.ResponseWriter, r *http.Request, tenant *catalog.Tenant) error {
+	connection, err := s.Catalog.Connection(r.Context(), tenant, r.PathValue("name"))
+	if err != nil {
+		return err
+	}
+	snapshot, err := s.Catalog.Snapshot(r.Context(), connection, sources.Live)
+	if err != nil {
+		return err
+	}
+	reply := schemaReply{
+		ID: connection.ID, ConfigName: connection.Name, DatabaseName: connection.Database,
+		Type: cmp.Or(fetcherSpellings[connection.Dialect], connection.Dialect), Tables: make([]schemaTable, len(snapshot.Tables())),
+	}
+	for i, table := range snapshot.Tables() {
+		reply.Tables[i] = schemaTable{Name: table.Label(), Fields: make([]string, len(table.Fields))}
+		for j := range table.Fields {
+			reply.Tables[i].Fields[j] = table.Fields[j].Name
+		}
+	}
+	writeJSON(w, http.StatusOK, reply)
+	return nil
+}

@@ -1,0 +1,109 @@
+package httpapi
+
+import (
+	"bytes"
+	"encoding/json"
+	"io"
+	"net/http"
+	"strings"
+
+	"github.com/klauspost/compress/gzip"
+
+	"github.com/schemagate/schemagate/internal/catalog"
+	"github.com/schemagate/schemagate/internal/fault"
+	"github.com/schemagate/schemagate/internal/lineage/openlineage"
+)
+
+const (
+	// maxEventBytes holds both as sent and as inflated.
+	maxEventBytes  = 16 << 20
+	maxBatchEvents = 1000
+)
+
+func readEvents(w http.ResponseWriter, r *http.Request) ([]byte, error) {
+	body := http.MaxBytesReader(w, r.Body, maxEventBytes)
+	switch encoding := strings.ToLower(r.Header.Get("Content-Encoding")); encoding {
+	case "", "identity":
+	case "gzip":
+		inflated, err := gzip.NewReader(body)
+		if err != nil {
+			return nil, fault.New(fault.BadUserInput, "the body is not the gzip that Content-Encoding says")
+		}
+		body = http.MaxBytesReader(w, inflated, maxEventBytes)
+	default:
+		return nil, fault.New(fault.BadUserInput, "Content-Encoding must be gzip, or left out")
+	}
+	content, err := io.ReadAll(body)
+	if tooLarge := bodyTooLarge(err); tooLarge != nil {
+		return nil, tooLarge
+	} else if err != nil {
+		return nil, fault.New(fault.BadUserInput, "the body is cut short or corrupt")
+	}
+	return content, nil
+}
+
+func (s *server) lineageEvent(w http.ResponseWriter, r *http.Request, tenant *catalog.Tenant) error {
+	content, err := readEvents(w, r)
+	if err != nil {
+		return err
+	}
+	event, err := openlineage.Decode(content)
+	if err != nil {
+		return err
+	}
+	return s.Lineage.Ingest(r.Context(), tenant.ID, []*openlineage.Event{event})
+}
+
+// batchReply is OpenLineage's answer to a batch that was not accepted whole.
+type batchReply struct {
+	Status  string `json:"status"`
+	Summary struct {
+		Received     int `json:"received"`
+		Successful   int `json:"successful"`
+		Failed       int `json:"failed"`
+		Retriable    int `json:"retriable"`
+		NonRetriable int `json:"non_retriable"`
+	} `json:"summary"`
+	FailedEvents []failedEvent `json:"failed_events"`
+}
+
+type failedEvent struct {
+	Index     int    `json:"index"`
+	Reason    string `json:"reason"`
+	Retriable bool   `json:"retriable"`
+}
+
+func (s *server) lineageBatch(w http.ResponseWriter, r *http.Request, tenant *catalog.Tenant) error {
+	content, err := readEvents(w, r)
+	if err != nil {
+		return err
+	}
+	// A fixed array bounds the memory of a body that is millions of tiny elements.
+	var batch [maxBatchEvents + 1]json.RawMessage
+	if err := decodeJSON(bytes.NewReader(content), &batch); err != nil {
+		return err
+	}
+	if batch[maxBatchEvents] != nil {
+		return fault.New(fault.LimitExceeded, "a batch takes at most %d events", maxBatchEvents)
+	}
+	reply := batchReply{Status: "partial_success"}
+	var events []*openlineage.Event
+	for i := 0; batch[i] != nil; i++ {
+		if event, err := openlineage.Decode(batch[i]); err != nil {
+			reply.FailedEvents = append(reply.FailedEvents, failedEvent{Index: i, Reason: fault.Public(err).Message})
+		} else {
+			events = append(events, event)
+		}
+	}
+	if err := s.Lineage.Ingest(r.Context(), tenant.ID, events); err != nil {
+		return err
+	}
+	failed := len(reply.FailedEvents)
+	if failed == 0 {
+		w.WriteHeader(http.StatusNoContent)
+		return nil
+	}
+	reply.Summary.Received, reply.Summary.Successful, reply.Summary.Failed, reply.Summary.NonRetriable = len(events)+failed, len(events), failed, failed
+	writeJSON(w, http.StatusOK, reply)
+	return nil
+}

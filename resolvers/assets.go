@@ -1,0 +1,136 @@
+package resolvers
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strconv"
+
+	"github.com/schemagate/schemagate/graph"
+	"github.com/schemagate/schemagate/internal/asset"
+	"github.com/schemagate/schemagate/internal/catalog"
+	"github.com/schemagate/schemagate/internal/lineage"
+	"github.com/schemagate/schemagate/internal/search"
+)
+
+const maxLineageDepth = 1000
+
+// notes finds what people wrote about an asset, also while it was a skeleton.
+type notes struct {
+	view       *catalog.View
+	formerURNs func(asset.Asset) []asset.URN
+}
+
+func (n notes) annotation(of asset.Asset) *catalog.Annotation {
+	return n.view.Annotation(of, n.formerURNs)
+}
+func (n notes) owner(of asset.Asset) string { return n.view.Owner(of, n.formerURNs) }
+
+func (r *root) notes(ctx context.Context) (notes, error) {
+	view, err := r.view(ctx)
+	if err != nil || len(view.Notes) == 0 {
+		return notes{view: view}, err
+	}
+	return inGraph(ctx, r, func(g *lineage.Graph) (notes, error) { return notes{view, g.FormerURNs}, nil })
+}
+
+// assetResolver resolves the fields of the Asset interface for one of its types.
+type assetResolver[T asset.Asset] struct{ *root }
+
+func (r assetResolver[T]) Annotation(ctx context.Context, of T) (*catalog.Annotation, error) {
+	notes, err := r.notes(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return notes.annotation(of), nil
+}
+
+func (r assetResolver[T]) Owner(ctx context.Context, of T) (*string, error) {
+	notes, err := r.notes(ctx)
+	if err != nil || notes.owner(of) == "" {
+		return nil, err
+	}
+	return new(notes.owner(of)), nil
+}
+
+func (r assetResolver[T]) Lineage(ctx context.Context, of T, direction lineage.Direction, depth int) (*lineage.Lineage, error) {
+	if err := checkCount("depth", depth, maxLineageDepth); err != nil {
+		return nil, err
+	}
+	return inGraph(ctx, r.root, func(g *lineage.Graph) (*lineage.Lineage, error) {
+		// The walk is work even where little of it is selected.
+		walked := g.Lineage(of, direction, depth)
+		stateOf(ctx).budget.pay(len(walked.Edges))
+		return walked, nil
+	})
+}
+
+func (r *root) resolve(ctx context.Context, urn string) (asset.Asset, error) {
+	found, err := inGraph(ctx, r, func(g *lineage.Graph) (asset.Asset, error) { return g.Resolve(asset.URN(urn)), nil })
+	if found != nil || err != nil {
+		return found, err
+	}
+	view, err := r.view(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return r.Catalog.Resolve(ctx, view, asset.URN(urn))
+}
+
+func (r queryResolver) Asset(ctx context.Context, urn string) (asset.Asset, error) {
+	return once(ctx, "asset", urn, func() (asset.Asset, error) { return r.resolve(ctx, urn) })
+}
+
+func (r mutationResolver) Annotate(ctx context.Context, urn string, edit catalog.AnnotationEdit, expectedRevision *int) (asset.Asset, error) {
+	target, err := r.resolve(ctx, urn)
+	if err != nil {
+		return nil, err
+	}
+	formerURNs, err := inGraph(ctx, r.root, func(g *lineage.Graph) ([]asset.URN, error) { return g.FormerURNs(target), nil })
+	if err != nil {
+		return nil, err
+	}
+	edit.ExpectedRevision = expectedRevision
+	return inTenant(ctx, func(tenant *catalog.Tenant) (asset.Asset, error) {
+		return target, r.Catalog.Annotate(ctx, tenant, target, formerURNs, edit)
+	})
+}
+
+func (r queryResolver) Assets(ctx context.Context, filter *graph.AssetFilter, first int, after *string) (*graph.AssetPage, error) {
+	return r.Search(ctx, "", filter, first, after)
+}
+
+func (r queryResolver) Search(ctx context.Context, text string, filter *graph.AssetFilter, first int, after *string) (*graph.AssetPage, error) {
+	offset, err := decodeNumber(after)
+	if err := cmp.Or(err, checkCount("first", first, maxPage)); err != nil {
+		return nil, err
+	}
+	view, err := r.view(ctx)
+	if err != nil {
+		return nil, err
+	}
+	given := valueOr(filter, graph.AssetFilter{})
+	found, err := r.Services.Search.Search(ctx, view, text, search.Filter{
+		Kinds: given.Kinds, Connection: valueOr(given.Connection, ""), Owner: valueOr(given.Owner, ""), Tags: given.Tags, Skeleton: given.Skeleton,
+	}, first, offset)
+	end := offset + len(found.Nodes)
+	info := pageInfo(end < found.TotalCount, len(found.Nodes), func() string { return strconv.Itoa(end) })
+	return &graph.AssetPage{Nodes: found.Nodes, TotalCount: found.TotalCount, PageInfo: info}, err
+}
+
+// assetPage pages through assets by name.
+func assetPage[T asset.Asset](all []T, first int, after *string) (*graph.AssetPage, error) {
+	key := func(a asset.Asset) string { return a.Title() + "\x00" + string(a.URN()) }
+	sorted := make([]asset.Asset, len(all))
+	for i, a := range all {
+		sorted[i] = a
+	}
+	slices.SortFunc(sorted, func(a, b asset.Asset) int {
+		if order := cmp.Compare(a.Title(), b.Title()); order != 0 {
+			return order
+		}
+		return cmp.Compare(a.URN(), b.URN())
+	})
+	nodes, info, err := pageOf(sorted, key, first, maxPage, after)
+	return &graph.AssetPage{Nodes: nodes, TotalCount: len(all), PageInfo: info}, err
+}

@@ -1,0 +1,90 @@
+package resolvers
+
+import (
+	"context"
+
+	"github.com/schemagate/schemagate/graph"
+	"github.com/schemagate/schemagate/internal/asset"
+	"github.com/schemagate/schemagate/internal/bi"
+	"github.com/schemagate/schemagate/internal/catalog"
+	"github.com/schemagate/schemagate/internal/fault"
+	"github.com/schemagate/schemagate/internal/lineage"
+	"github.com/schemagate/schemagate/internal/pull"
+	"github.com/schemagate/schemagate/internal/schedule"
+	"github.com/schemagate/schemagate/sources"
+)
+
+func biSettings(input graph.BiSourceInput) bi.Settings {
+	return bi.Settings{
+		Tool: input.Tool, URL: input.URL, User: valueOr(input.User, ""), Secret: sources.Secret(input.Secret),
+		CACertificate: valueOr(input.CaCertificate, ""), Owner: valueOr(input.Owner, ""), Pull: planOf(input.Pull),
+	}
+}
+
+func (r mutationResolver) CreateBiSource(ctx context.Context, input graph.BiSourceInput) (*bi.Source, error) {
+	defer r.Pulls.Wake()
+	return inTenant(ctx, func(tenant *catalog.Tenant) (*bi.Source, error) {
+		return r.BI.Create(ctx, tenant, input.Name, biSettings(input))
+	})
+}
+
+func (r mutationResolver) UpdateBiSource(ctx context.Context, input graph.BiSourceInput) (*bi.Source, error) {
+	defer r.Pulls.Wake()
+	return inTenant(ctx, func(tenant *catalog.Tenant) (*bi.Source, error) {
+		return r.BI.Update(ctx, tenant, input.Name, biSettings(input))
+	})
+}
+
+func (r mutationResolver) DeleteBiSource(ctx context.Context, name string) (bool, error) {
+	defer r.Pulls.Wake()
+	return inTenant(ctx, func(tenant *catalog.Tenant) (bool, error) { return done(r.BI.Delete(ctx, tenant, name)) })
+}
+
+func (r mutationResolver) TestBiSource(ctx context.Context, name string) (*catalog.ConnectionTest, error) {
+	return inTenant(ctx, func(tenant *catalog.Tenant) (*catalog.ConnectionTest, error) { return r.BI.Test(ctx, tenant, name) })
+}
+
+func (r mutationResolver) RunBiPull(ctx context.Context, name string, wait bool) (*pull.Run, error) {
+	return r.runNow(ctx, schedule.BITask, name, wait)
+}
+
+func (r tenantResolver) BiSources(ctx context.Context, tenant *catalog.Tenant) ([]*bi.Source, error) {
+	return r.BI.List(ctx, tenant)
+}
+
+func (biSourceResolver) Pull(_ context.Context, source *bi.Source) (*graph.PullPlan, error) {
+	return graph.NewPullPlan(source.Pull, schedule.BITask, source.ID), nil
+}
+
+func (r biSourceResolver) PullRuns(ctx context.Context, source *bi.Source, first int) ([]*pull.Run, error) {
+	return firstOf(first, func() ([]*pull.Run, error) {
+		return r.Pulls.Runs(ctx, source.TenantID, schedule.BITask, source.ID, first)
+	})
+}
+
+func (r biSourceResolver) Dashboards(ctx context.Context, source *bi.Source, first int, after *string) (*graph.AssetPage, error) {
+	return inGraph(ctx, r.root, func(g *lineage.Graph) (*graph.AssetPage, error) {
+		return assetPage(g.SourceDashboards(source.ID), first, after)
+	})
+}
+
+func (r queryResolver) BiAsset(ctx context.Context, url string) (asset.Asset, error) {
+	return inGraph(ctx, r.root, func(g *lineage.Graph) (asset.Asset, error) {
+		if found := g.AssetAtURL(url); found != nil {
+			return found, nil
+		}
+		return nil, fault.New(fault.NotFound, "no pulled dashboard or chart has this address")
+	})
+}
+
+func (r assetResolver[T]) Dependencies(ctx context.Context, of T) ([]asset.Asset, error) {
+	return inGraph(ctx, r.root, func(g *lineage.Graph) ([]asset.Asset, error) { return g.Dependencies(of), nil })
+}
+
+func (r dashboardResolver) Charts(ctx context.Context, dashboard *lineage.Dashboard) ([]*lineage.Chart, error) {
+	return inGraph(ctx, r.root, func(g *lineage.Graph) ([]*lineage.Chart, error) { return g.Charts(dashboard), nil })
+}
+
+func (r chartResolver) Dashboards(ctx context.Context, chart *lineage.Chart) ([]*lineage.Dashboard, error) {
+	return inGraph(ctx, r.root, func(g *lineage.Graph) ([]*lineage.Dashboard, error) { return g.Dashboards(chart), nil })
+}

@@ -1,0 +1,38 @@
+package resolvers
+
+import (
+	"context"
+	"sync/atomic"
+
+	"github.com/99designs/gqlgen/graphql"
+
+	"github.com/schemagate/schemagate/internal/fault"
+)
+
+// A reply's complexity is counted as it is built, from the real length of each list. An estimate
+// from the query alone would have to refuse real queries, or else let huge ones through.
+const (
+	// bytesPerCost makes the budget 128 MiB of text.
+	bytesPerCost = 32
+	replyBudget  = 128 << 20 / bytesPerCost
+	// valueCost is what a value costs that goes through gqlgen and not through export.
+	valueCost = 4
+	// versionCostPerTable lets a reply hold about 25 earlier versions of a 10,000-table catalog.
+	versionCostPerTable = 16
+)
+
+var errReplyTooLarge = fault.New(fault.LimitExceeded,
+	"the query is too complex: its reply would pass 128 MiB or about 500,000 computed values; ask for smaller pages or fewer nested lists")
+
+type budget struct{ used atomic.Int64 }
+
+func (b *budget) pay(cost int) (affordable bool) { return b.used.Add(int64(cost)) <= replyBudget }
+func (b *budget) spent() bool                    { return b.used.Load() > replyBudget }
+
+// elementCost is paid for each element of a list in advance, before gqlgen starts a goroutine for it.
+func elementCost(ctx context.Context, list *graphql.FieldContext) int {
+	if len(list.Field.Selections) == 0 {
+		return 1
+	}
+	return valueCost * (1 + len(graphql.CollectFields(graphql.GetOperationContext(ctx), list.Field.Selections, nil)))
+}

@@ -1,0 +1,175 @@
+package resolvers
+
+import (
+	"context"
+	"strings"
+
+	"github.com/99designs/gqlgen/graphql"
+	"github.com/99designs/gqlgen/graphql/handler/lru"
+	"github.com/vektah/gqlparser/v2/ast"
+	"github.com/vektah/gqlparser/v2/gqlerror"
+	"github.com/vektah/gqlparser/v2/lexer"
+	"github.com/vektah/gqlparser/v2/parser"
+
+	"github.com/schemagate/schemagate/internal/fault"
+)
+
+// The limits on a document, checked before validation, whose cost grows with the square of its size.
+const (
+	maxTokens = 30_000
+	// maxDepth leaves room for GraphiQL's introspection, which is 15 deep.
+	maxDepth = 20
+	// maxSelections counts a fragment at each spread.
+	maxSelections  = 2000
+	maxDefinitions = 200
+	maxAliasBytes  = 100
+	maxValueDepth  = 20
+	// maxMutations bounds validateMapping and the like, which cannot share a read as aliases do.
+	maxMutations = 100
+
+	maxCachedDocumentBytes = 8 << 10
+)
+
+// documents refuses oversized documents, and caches those that passed validation.
+type documents struct{ *lru.LRU[*ast.QueryDocument] }
+
+func newDocuments() documents { return documents{lru.New[*ast.QueryDocument](500)} }
+
+// Add leaves out a document with a string literal, which may be a password or a tenant's data.
+func (d documents) Add(ctx context.Context, query string, document *ast.QueryDocument) {
+	if len(query) <= maxCachedDocumentBytes && !strings.Contains(query, `"`) {
+		d.LRU.Add(ctx, query, document)
+	}
+}
+
+func (documents) ExtensionName() string                   { return "DocumentLimits" }
+func (documents) Validate(graphql.ExecutableSchema) error { return nil }
+
+func (d documents) MutateOperationParameters(ctx context.Context, params *graphql.RawParams) *gqlerror.Error {
+	if _, known := d.Get(ctx, params.Query); known {
+		return nil
+	}
+	source := &ast.Source{Input: params.Query}
+	err := checkTokens(source)
+	if err == nil {
+		document, syntaxErr := parser.ParseQuery(source)
+		if syntaxErr != nil {
+			return nil // The executor reports it.
+		}
+		err = checkDocument(document)
+	}
+	if err != nil {
+		return AsGraphQLError(fault.Public(err))
+	}
+	return nil
+}
+
+// checkTokens bounds what the parser will see, up to the first token that it would refuse.
+func checkTokens(source *ast.Source) error {
+	tokens := lexer.New(source)
+	var parentheses, valueDepth, directives int
+	for range maxTokens {
+		token, err := tokens.ReadToken()
+		if err != nil || token.Kind == lexer.EOF {
+			return nil
+		}
+		switch kind := token.Kind; {
+		case kind == lexer.ParenL:
+			parentheses++
+		case kind == lexer.ParenR:
+			parentheses--
+		case kind == lexer.At:
+			directives++
+		case parentheses > 0 && (kind == lexer.BracketL || kind == lexer.BraceL):
+			valueDepth++
+		case parentheses > 0 && (kind == lexer.BracketR || kind == lexer.BraceR):
+			valueDepth--
+		}
+		if valueDepth > maxValueDepth {
+			return exceeded("has a value nested more than %d deep", maxValueDepth)
+		}
+		if directives > maxSelections {
+			return exceeded("has more than %d directives", maxSelections)
+		}
+	}
+	return exceeded("has more than %d tokens: pass large inputs as variables", maxTokens)
+}
+
+func exceeded(format string, limit int) error {
+	return fault.New(fault.LimitExceeded, "the document "+format, limit)
+}
+
+func checkDocument(document *ast.QueryDocument) error {
+	if len(document.Operations)+len(document.Fragments) > maxDefinitions {
+		return exceeded("has more than %d operations and fragments", maxDefinitions)
+	}
+	walk := documentWalk{document: document, spread: map[*ast.FragmentDefinition]bool{}}
+	for _, operation := range document.Operations {
+		walk.rootFields = 0
+		if err := walk.selections(operation.SelectionSet, 1); err != nil {
+			return err
+		}
+		if operation.Operation == ast.Mutation && walk.rootFields > maxMutations {
+			return exceeded("has more than %d mutations in one operation", maxMutations)
+		}
+	}
+	// The validator also walks the fragments that no operation uses.
+	for _, fragment := range document.Fragments {
+		if _, used := walk.spread[fragment]; !used {
+			if err := walk.fragment(fragment, 1); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+type documentWalk struct {
+	document   *ast.QueryDocument
+	count      int
+	rootFields int
+	// spread has each fragment that was entered, and is true while the walk is inside it.
+	spread map[*ast.FragmentDefinition]bool
+}
+
+func (w *documentWalk) selections(set ast.SelectionSet, depth int) (err error) {
+	for _, selection := range set {
+		if w.count++; w.count > maxSelections {
+			return exceeded("has more than %d selections, counting a fragment at each spread", maxSelections)
+		}
+		switch selection := selection.(type) {
+		case *ast.Field:
+			err = w.field(selection, depth)
+		case *ast.InlineFragment:
+			err = w.selections(selection.SelectionSet, depth)
+		case *ast.FragmentSpread:
+			err = w.fragment(w.document.Fragments.ForName(selection.Name), depth)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (w *documentWalk) fragment(fragment *ast.FragmentDefinition, depth int) error {
+	if fragment == nil || w.spread[fragment] {
+		return nil // The validator names the unknown fragment, or the cycle.
+	}
+	w.spread[fragment] = true
+	defer func() { w.spread[fragment] = false }()
+	return w.selections(fragment.SelectionSet, depth)
+}
+
+func (w *documentWalk) field(field *ast.Field, depth int) error {
+	if depth == 1 {
+		w.rootFields++
+	}
+	switch {
+	case depth > maxDepth:
+		return exceeded("is nested more than %d deep", maxDepth)
+	case len(field.Alias) > maxAliasBytes:
+		return exceeded("has a name or an alias of more than %d characters", maxAliasBytes)
+	}
+	return w.selections(field.SelectionSet, depth+1)
+}

@@ -1,0 +1,174 @@
+package resolvers
+
+import (
+	"bytes"
+	"context"
+	"io"
+	"strconv"
+
+	"github.com/99designs/gqlgen/graphql"
+	"github.com/vektah/gqlparser/v2/ast"
+
+	"github.com/schemagate/schemagate/internal/asset"
+	"github.com/schemagate/schemagate/internal/catalog"
+)
+
+// export writes a list of tables or fields straight to JSON, where all that is selected of them is
+// already in memory. gqlgen spends a goroutine on each element and several allocations on each
+// value, which on a large catalog costs many times the read of the database. For anything else it
+// returns nil, and gqlgen goes on. A property test holds both ways to the same bytes.
+func (r *root) export(ctx context.Context, list *graphql.FieldContext, result any) (graphql.Marshaler, error) {
+	if r.withoutExport {
+		return nil, nil
+	}
+	switch result := result.(type) {
+	case []*catalog.Table:
+		return exportList(ctx, r, list, result, (*exporter).table)
+	case []*catalog.Field:
+		return exportList(ctx, r, list, result, (*exporter).field)
+	}
+	return nil, nil
+}
+
+func exportList[T any](ctx context.Context, r *root, list *graphql.FieldContext, items []T, plan func(*exporter, ast.SelectionSet) writer[T]) (_ graphql.Marshaler, err error) {
+	e := &exporter{operation: graphql.GetOperationContext(ctx), budget: &stateOf(ctx).budget}
+	write := plan(e, list.Field.Selections)
+	if e.unsupported {
+		return nil, nil
+	}
+	if e.needsNotes {
+		if e.notes, err = r.notes(ctx); err != nil {
+			return nil, err
+		}
+	}
+	writeList(e, items, write)
+	e.settle()
+	if e.budget.spent() {
+		return graphql.Null, nil
+	}
+	return e, nil
+}
+
+// writer appends one value to its exporter.
+type writer[T any] func(T)
+
+type exporter struct {
+	operation *graphql.OperationContext
+	budget    *budget
+	notes     notes
+
+	// Set while planning.
+	unsupported, needsNotes bool
+
+	// The output is kept in chunks, so that growing it never copies it.
+	chunks [][]byte
+	out    bytes.Buffer
+}
+
+const chunkBytes = 64 << 10
+
+// settle pays for what has been written, and sets it aside.
+func (e *exporter) settle() {
+	e.budget.pay(e.out.Len()/bytesPerCost + 1)
+	e.chunks = append(e.chunks, bytes.Clone(e.out.Bytes()))
+	e.out.Reset()
+}
+
+func (e *exporter) MarshalGQL(w io.Writer) {
+	if buffer, ok := w.(*bytes.Buffer); ok && len(e.chunks) > 1 {
+		size := chunkBytes // room for what follows the list
+		for _, chunk := range e.chunks {
+			size += len(chunk)
+		}
+		buffer.Grow(size)
+	}
+	for _, chunk := range e.chunks {
+		_, _ = w.Write(chunk)
+	}
+}
+
+func writeList[T any](e *exporter, items []T, write writer[T]) {
+	e.out.WriteByte('[')
+	for i := 0; i < len(items) && !e.budget.spent(); i++ {
+		if i > 0 {
+			e.out.WriteByte(',')
+		}
+		if write(items[i]); e.out.Len() >= chunkBytes {
+			e.settle()
+		}
+	}
+	e.out.WriteByte(']')
+}
+
+func (e *exporter) text(text string) {
+	for _, c := range []byte(text) {
+		if c < ' ' || c == '"' || c == '\\' {
+			graphql.MarshalString(text).MarshalGQL(&e.out)
+			return
+		}
+	}
+	e.out.WriteByte('"')
+	e.out.WriteString(text)
+	e.out.WriteByte('"')
+}
+
+func (e *exporter) textOrNull(text string) {
+	if text == "" {
+		e.null()
+	} else {
+		e.text(text)
+	}
+}
+
+func (e *exporter) texts(texts []string) { writeList(e, texts, e.text) }
+func (e *exporter) flag(set bool)        { e.out.WriteString(strconv.FormatBool(set)) }
+func (e *exporter) null()                { e.out.WriteString("null") }
+
+// planObject plans an object of the first of types, given a planner for each of its fields that
+// returns nil for one that it cannot write. A nil object is written as null.
+func planObject[T any](e *exporter, selections ast.SelectionSet, types []string, plan func(graphql.CollectedField) writer[*T]) writer[*T] {
+	fields := graphql.CollectFields(e.operation, selections, types)
+	keys, writers := make([]string, len(fields)), make([]writer[*T], len(fields))
+	for i, field := range fields {
+		keys[i], writers[i] = `,"`+field.Alias+`":`, plan(field)
+		if field.Name == "__typename" {
+			writers[i] = func(*T) { e.text(types[0]) }
+		}
+		if writers[i] == nil || field.IsDeferred() || field.Definition.Directives.ForName("requires") != nil {
+			e.unsupported = true
+		}
+	}
+	if len(keys) > 0 {
+		keys[0] = keys[0][1:]
+	}
+	return func(object *T) {
+		if object == nil {
+			e.null()
+			return
+		}
+		e.out.WriteByte('{')
+		for i, write := range writers {
+			e.out.WriteString(keys[i])
+			write(object)
+		}
+		e.out.WriteByte('}')
+	}
+}
+
+// planAsset plans the fields of the Asset interface.
+func planAsset[T asset.Asset](e *exporter, field graphql.CollectedField) writer[T] {
+	switch field.Name {
+	case "urn":
+		return func(a T) { e.text(string(a.URN())) }
+	case "name":
+		return func(a T) { e.text(a.Title()) }
+	case "owner":
+		e.needsNotes = true
+		return func(a T) { e.textOrNull(e.notes.owner(a)) }
+	case "annotation":
+		e.needsNotes = true
+		write := e.annotation(field.Selections)
+		return func(a T) { write(e.notes.annotation(a)) }
+	}
+	return nil
+}

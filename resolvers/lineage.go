@@ -1,0 +1,97 @@
+package resolvers
+
+import (
+	"context"
+	"time"
+
+	"github.com/99designs/gqlgen/graphql"
+
+	"github.com/schemagate/schemagate/graph"
+	"github.com/schemagate/schemagate/internal/catalog"
+	"github.com/schemagate/schemagate/internal/fault"
+	"github.com/schemagate/schemagate/internal/lineage"
+	"github.com/schemagate/schemagate/sources"
+)
+
+func (r queryResolver) Dataset(ctx context.Context, namespace, name string) (*catalog.Table, error) {
+	return inGraph(ctx, r.root, func(g *lineage.Graph) (*catalog.Table, error) {
+		if table := g.Dataset(namespace, name); table != nil {
+			return table, nil
+		}
+		return nil, fault.New(fault.NotFound, "no recorded version and no event knows this dataset")
+	})
+}
+
+func (r queryResolver) Impact(ctx context.Context, proposed []*lineage.ProposedChange) (*lineage.Impact, error) {
+	if len(proposed) == 0 {
+		return nil, fault.New(fault.BadUserInput, "name at least one change")
+	}
+	changes := make([]lineage.ProposedChange, len(proposed))
+	for i, change := range proposed {
+		changes[i] = *change
+	}
+	return inGraph(ctx, r.root, func(g *lineage.Graph) (*lineage.Impact, error) { return g.Impact(ctx, changes, affectedLimit(ctx)) })
+}
+
+// affectedLimit looks ahead at the limit of `affected`, which bounds the search and decides `truncated`.
+func affectedLimit(ctx context.Context) int {
+	limit := -1
+	for _, field := range graphql.CollectFieldsCtx(ctx, nil) {
+		if field.Name == "affected" {
+			asked, _ := graphql.UnmarshalInt(field.ArgumentMap(graphql.GetOperationContext(ctx).Variables)["limit"])
+			limit = max(limit, asked)
+		}
+	}
+	if limit < 0 {
+		return lineage.MaxAffected
+	}
+	return limit
+}
+
+func (impactResolver) Affected(_ context.Context, impact *lineage.Impact, limit int) ([]*lineage.Affected, error) {
+	if err := checkCount("limit", limit, lineage.MaxAffected); err != nil {
+		return nil, err
+	}
+	return impact.Affected[:min(limit, len(impact.Affected))], nil
+}
+
+func (r tenantResolver) Jobs(ctx context.Context, _ *catalog.Tenant, namespace *string, first int, after *string) (*graph.AssetPage, error) {
+	return inGraph(ctx, r.root, func(g *lineage.Graph) (*graph.AssetPage, error) {
+		return assetPage(g.Jobs(valueOr(namespace, "")), first, after)
+	})
+}
+
+func (r jobResolver) Inputs(ctx context.Context, job *lineage.Job) ([]*catalog.Table, error) {
+	return inGraph(ctx, r.root, func(g *lineage.Graph) ([]*catalog.Table, error) { return g.Inputs(job), nil })
+}
+
+func (r jobResolver) Outputs(ctx context.Context, job *lineage.Job) ([]*catalog.Table, error) {
+	return inGraph(ctx, r.root, func(g *lineage.Graph) ([]*catalog.Table, error) { return g.Outputs(job), nil })
+}
+
+func (r jobResolver) Runs(ctx context.Context, job *lineage.Job, first int) ([]*lineage.Run, error) {
+	return inTenant(ctx, func(tenant *catalog.Tenant) ([]*lineage.Run, error) {
+		return firstOf(first, func() ([]*lineage.Run, error) { return r.Services.Lineage.Runs(ctx, tenant.ID, job, first) })
+	})
+}
+
+func (r mutationResolver) ReportRunCount(ctx context.Context, namespace string, from, to time.Time, count int) (*lineage.Reconciliation, error) {
+	return inTenant(ctx, func(tenant *catalog.Tenant) (*lineage.Reconciliation, error) {
+		return r.Lineage.ReportRunCount(ctx, tenant.ID, namespace, from, to, count)
+	})
+}
+
+func (r connectionResolver) AnalyzeSQL(ctx context.Context, c *catalog.Connection, sql string) (*lineage.SQLAnalysis, error) {
+	// Aliases could have one large statement parsed a thousand times.
+	if !stateOf(ctx).budget.pay(len(sql)) {
+		return nil, errReplyTooLarge
+	}
+	snapshot, err := r.snapshot(ctx, c, sources.Cached, lookup{whole: true})
+	if fault.Is(err, fault.DataSourceDown) && c.Head.Version > 0 {
+		snapshot, err = r.snapshot(ctx, c, catalog.Stored, lookup{whole: true})
+	}
+	if err != nil {
+		return nil, err
+	}
+	return lineage.AnalyzeSQL(snapshot, sql), nil
+}

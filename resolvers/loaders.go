@@ -1,0 +1,98 @@
+package resolvers
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/99designs/gqlgen/graphql"
+	"github.com/graph-gophers/dataloader/v7"
+	"github.com/vektah/gqlparser/v2/ast"
+
+	"github.com/schemagate/schemagate/internal/catalog"
+	"github.com/schemagate/schemagate/sources"
+)
+
+// lookup is what a field needs of a live catalog: all of it, a table by its typed name, or one by its id.
+type lookup struct {
+	whole bool
+	name  string
+	id    sources.TableID
+}
+
+// batchWait only has to cover lookups that no query text announces, such as foreign keys' targets.
+const batchWait = 500 * time.Microsecond
+
+// snapshot returns a snapshot that can answer the lookup. Under Stored it may be nil.
+func (r *root) snapshot(ctx context.Context, connection *catalog.Connection, policy sources.CachePolicy, need lookup) (*catalog.Snapshot, error) {
+	if policy != sources.Live {
+		return once(ctx, string(policy), connection.ID, func() (*catalog.Snapshot, error) { return r.Catalog.Snapshot(ctx, connection, policy) })
+	}
+	// Each connection has a loader of its own, so that a slow one holds up no other.
+	loader, _ := once(ctx, "loader", connection.ID, func() (*dataloader.Loader[lookup, *catalog.Snapshot], error) {
+		announced := announcedLookups(ctx, connection)
+		loader := dataloader.NewBatchedLoader(r.readLive(connection), dataloader.WithWait[lookup, *catalog.Snapshot](batchWait))
+		for _, coming := range announced {
+			loader.Load(ctx, coming)
+		}
+		return loader, nil
+	})
+	return loader.Load(ctx, need)()
+}
+
+// readLive answers a batch of lookups with one read.
+func (r *root) readLive(connection *catalog.Connection) dataloader.BatchFunc[lookup, *catalog.Snapshot] {
+	return func(ctx context.Context, lookups []lookup) []*dataloader.Result[*catalog.Snapshot] {
+		var read dataloader.Result[*catalog.Snapshot]
+		if slices.Contains(lookups, lookup{whole: true}) {
+			read.Data, read.Error = r.Catalog.Snapshot(ctx, connection, sources.Live)
+		} else {
+			read.Data, read.Error = r.Catalog.ReadTables(ctx, connection, selectionOf(lookups))
+		}
+		return slices.Repeat([]*dataloader.Result[*catalog.Snapshot]{&read}, len(lookups))
+	}
+}
+
+func selectionOf(lookups []lookup) (selection sources.Selection) {
+	for _, need := range lookups {
+		if need.id.Name != "" {
+			selection.IDs = append(selection.IDs, need.id)
+		} else {
+			selection.Names = append(selection.Names, need.name)
+		}
+	}
+	return selection
+}
+
+// announcedLookups reads from the query the live lookups that it is going to make on a connection:
+// those beside the current field, and those under any root field that names the connection. They
+// then share one read however the scheduler spreads their goroutines.
+func announcedLookups(ctx context.Context, connection *catalog.Connection) (lookups []lookup) {
+	operation, current := graphql.GetOperationContext(ctx), graphql.GetFieldContext(ctx)
+	var sets []ast.SelectionSet
+	if parent := current.Parent; current.Object == "Connection" {
+		if parent.Index != nil {
+			parent = parent.Parent
+		}
+		sets = append(sets, parent.Field.Selections)
+	}
+	if own, _ := ctx.Value(tenantKey{}).(*catalog.Tenant); own != nil && own.ID == connection.Tenant.ID {
+		for _, field := range graphql.CollectFields(operation, operation.Operation.SelectionSet, []string{"Query"}) {
+			if field.Name == "connection" && field.ArgumentMap(operation.Variables)["name"] == connection.Name {
+				sets = append(sets, field.Selections)
+			}
+		}
+	}
+	for _, selections := range sets {
+		for _, field := range graphql.CollectFields(operation, selections, []string{"Connection"}) {
+			if field.Name != "snapshot" && field.Name != "table" {
+				continue
+			}
+			if arguments := field.ArgumentMap(operation.Variables); arguments["cachePolicy"] == string(sources.Live) {
+				name, _ := arguments["name"].(string)
+				lookups = append(lookups, lookup{whole: field.Name == "snapshot", name: name})
+			}
+		}
+	}
+	return lookups
+}
