@@ -41,34 +41,35 @@ type Store struct {
 }
 
 // OpenSQLite opens or creates the store in a file that only the local user can read.
-func OpenSQLite(ctx context.Context, path string, logger *slog.Logger) (*Store, error) {
-	path, err := filepath.Abs(path)
-	if err != nil {
-		return nil, err
-	}
+func OpenSQLite(ctx context.Context, path string, logger *slog.Logger) (_ *Store, err error) {
 	// Closing a descriptor drops all of this process's locks on the file, so open only a new one.
 	if file, err := os.OpenFile(path, os.O_CREATE|os.O_EXCL, 0o600); err == nil {
 		_ = file.Close()
 	} else if !errors.Is(err, fs.ErrExist) {
 		return nil, err
 	}
-	open := func(connections int, settings string) (*sql.DB, error) {
-		location := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"), RawQuery: "_pragma=busy_timeout(10000)&" + settings}
-		db, err := sql.Open("sqlite", location.String())
-		if err == nil {
-			db.SetMaxOpenConns(connections)
-			db.SetMaxIdleConns(connections)
-		}
-		return db, err
-	}
 	s := &Store{logger: logger}
-	if s.writer, err = open(1, "_pragma=journal_mode(wal)&_pragma=synchronous(full)&_pragma=foreign_keys(on)&_pragma=secure_delete(fast)&_pragma=journal_size_limit(16777216)&_txlock=immediate"); err != nil {
+	if s.writer, err = openSQLite(path, 1, "_pragma=journal_mode(wal)&_pragma=synchronous(full)&_pragma=foreign_keys(on)&_pragma=secure_delete(fast)&_pragma=journal_size_limit(16777216)&_txlock=immediate"); err != nil {
 		return nil, err
 	}
-	if s.reader, err = open(min(16, 2*runtime.GOMAXPROCS(0)+2), "_pragma=query_only(on)"); err != nil {
+	if s.reader, err = openSQLite(path, min(16, 2*runtime.GOMAXPROCS(0)+2), "_pragma=query_only(on)"); err != nil {
 		return nil, err
 	}
 	return s.migrate(ctx, goose.DialectSQLite3)
+}
+
+func openSQLite(path string, connections int, settings string) (*sql.DB, error) {
+	path, err := filepath.Abs(path)
+	if err != nil {
+		return nil, err
+	}
+	location := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"), RawQuery: "_pragma=busy_timeout(10000)&" + settings}
+	db, err := sql.Open("sqlite", location.String())
+	if err == nil {
+		db.SetMaxOpenConns(connections)
+		db.SetMaxIdleConns(connections)
+	}
+	return db, err
 }
 
 // OpenPostgres connects to a store that replicas may share. Those that start together migrate it once.

@@ -1,0 +1,116 @@
+// Package cli is the commands of the schemagate binary.
+package cli
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"runtime"
+	"runtime/debug"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"github.com/alecthomas/kong"
+
+	"github.com/schemagate/schemagate/sources"
+)
+
+// Program is what main gives every command.
+type Program struct {
+	Version string
+	Drivers []sources.Driver
+	// Pages is the web catalog, or nil.
+	Pages          fs.FS
+	Stdin          io.Reader
+	Stdout, Stderr io.Writer
+}
+
+type commands struct {
+	Serve   serveCommand   `cmd:"" help:"Run the gateway."`
+	Inspect inspectCommand `cmd:"" help:"Print a database's tables and fields. Needs no server."`
+	Config  struct {
+		Check configCheckCommand `cmd:"" help:"Report a config file's mistakes, or print its plan."`
+	} `cmd:"" help:"Work with the config file."`
+
+	Validate validateCommand `cmd:"" group:"Against a running gateway:" help:"Check a mapping file."`
+	Impact   impactCommand   `cmd:"" group:"Against a running gateway:" help:"Print what breaks if a table or a field is dropped."`
+	Check    checkCommand    `cmd:"" group:"Against a running gateway:" help:"Print what a migration would break."`
+	Run      runCommand      `cmd:"" group:"Against a running gateway:" help:"Run a command, and report it as a job's run."`
+
+	Backup    backupCommand    `cmd:"" group:"Upkeep:" help:"Copy the embedded store to a file. Safe while serving."`
+	Restore   restoreCommand   `cmd:"" group:"Upkeep:" help:"Make a data folder's store from a backup."`
+	RotateKey rotateKeyCommand `cmd:"" group:"Upkeep:" help:"Encrypt every stored secret under a new key."`
+	Version   versionCommand   `cmd:"" group:"Upkeep:" help:"Print the version."`
+}
+
+// exitCode is the error of a command that has said all that it has to say.
+type exitCode int
+
+func (c exitCode) Error() string { return "exit status " + strconv.Itoa(int(c)) }
+
+const (
+	exitFindings exitCode = 1
+	// exitTrouble is an error, or an answer that may be incomplete.
+	exitTrouble exitCode = 2
+)
+
+// Main runs a command and returns the process's exit code.
+func Main(args []string, program *Program) int {
+	if len(args) == 0 {
+		args = []string{"--help"}
+	}
+	parser := kong.Must(&commands{},
+		kong.Name("schemagate"), kong.Description("A GraphQL gateway to the structure and the lineage of your databases."),
+		kong.DefaultEnvars("SCHEMAGATE"), kong.Writers(program.Stdout, program.Stderr), kong.ConfigureHelp(kong.HelpOptions{Compact: true}))
+	command, err := parser.Parse(args)
+	if err == nil {
+		err = command.Run(program)
+	}
+	if code, ok := errors.AsType[exitCode](err); ok || err == nil {
+		return int(code)
+	}
+	fmt.Fprintln(program.Stderr, "schemagate:", err)
+	return int(exitTrouble)
+}
+
+type versionCommand struct{}
+
+func (versionCommand) Run(program *Program) error {
+	_, err := fmt.Fprintf(program.Stdout, "schemagate %s (%s, %s/%s)\n", program.version(), runtime.Version(), runtime.GOOS, runtime.GOARCH)
+	return err
+}
+
+func (p *Program) version() string {
+	if info, ok := debug.ReadBuildInfo(); ok {
+		return cmp.Or(p.Version, info.Main.Version)
+	}
+	return p.Version
+}
+
+func (p *Program) printJSON(value any) error {
+	encoder := json.NewEncoder(p.Stdout)
+	encoder.SetIndent("", "  ")
+	encoder.SetEscapeHTML(false)
+	return encoder.Encode(value)
+}
+
+// oneLine keeps a name or a comment from a source from moving the cursor or driving the terminal.
+func oneLine(text string) string {
+	return strings.Map(func(c rune) rune {
+		if unicode.IsControl(c) || unicode.Is(unicode.Bidi_Control, c) {
+			return ' '
+		}
+		return c
+	}, text)
+}
+
+func plural(count int, noun string) string {
+	if count != 1 {
+		noun += "s"
+	}
+	return strconv.Itoa(count) + " " + noun
+}

@@ -1,0 +1,92 @@
+package cli
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"os"
+	"strings"
+	"time"
+
+	"github.com/schemagate/schemagate/internal/fault"
+)
+
+// remote is the flags of the commands that talk to a gateway.
+type remote struct {
+	URL    string `default:"http://127.0.0.1:8080" help:"The gateway's address."`
+	Key    string `help:"An API key. Prefer the variable: other users can see a flag." placeholder:"KEY"`
+	Tenant string `help:"The tenant, for the operator's key." placeholder:"SLUG"`
+}
+
+func (r *remote) post(ctx context.Context, path string, body any) (*http.Response, error) {
+	if r.Key == "" {
+		return nil, errors.New("there is no API key: set SCHEMAGATE_KEY")
+	}
+	encoded, err := json.Marshal(body)
+	if err != nil {
+		return nil, err
+	}
+	base := strings.TrimSuffix(strings.TrimRight(r.URL, "/"), "/graphql")
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, base+path, bytes.NewReader(encoded))
+	if err != nil || request.URL.Host == "" {
+		return nil, errors.New("the gateway's address must be such as https://schemagate.example.com")
+	}
+	request.Header.Set("Content-Type", "application/json")
+	request.Header.Set("Authorization", "Bearer "+strings.TrimSpace(r.Key))
+	if r.Tenant != "" {
+		request.Header.Set("X-Tenant", r.Tenant)
+	}
+	response, err := http.DefaultClient.Do(request)
+	if failure, ok := errors.AsType[*url.Error](err); ok {
+		return nil, fmt.Errorf("the gateway at %s cannot be reached: %w", request.URL.Host, failure.Err)
+	}
+	return response, err
+}
+
+// query decodes the reply's data. The reply's first error comes back as a fault.
+func (r *remote) query(document string, variables map[string]any, data any) error {
+	ctx, cancel := context.WithTimeout(context.Background(), 2*time.Minute)
+	defer cancel()
+	response, err := r.post(ctx, "/graphql", map[string]any{"query": document, "variables": variables})
+	if err != nil {
+		return err
+	}
+	defer response.Body.Close()
+	var reply struct {
+		Data   json.RawMessage
+		Errors []struct {
+			Message    string
+			Extensions struct{ Code fault.Code }
+		}
+	}
+	if json.NewDecoder(response.Body).Decode(&reply) != nil || len(reply.Errors)+len(reply.Data) == 0 {
+		return fmt.Errorf("%s answered %s, and not as a schemagate gateway does", response.Request.URL.Host, response.Status)
+	}
+	if len(reply.Errors) > 0 {
+		return fault.New(reply.Errors[0].Extensions.Code, "%s", oneLine(reply.Errors[0].Message))
+	}
+	return json.Unmarshal(reply.Data, data)
+}
+
+// readInput reads a file, or standard input for "-".
+func (p *Program) readInput(path string, limit int64) ([]byte, error) {
+	input := p.Stdin
+	if path != "-" {
+		file, err := os.Open(path)
+		if err != nil {
+			return nil, err
+		}
+		defer file.Close()
+		input = file
+	}
+	content, err := io.ReadAll(io.LimitReader(input, limit+1))
+	if int64(len(content)) > limit {
+		return nil, fmt.Errorf("%s is larger than the limit of %d MiB", path, limit>>20)
+	}
+	return content, err
+}
