@@ -16,7 +16,10 @@ export const hasCode = (error: unknown, code: string) => error instanceof ApiErr
 
 let tenantHeader: Record<string, string> = {};
 
-/** Names the tenant that the operator's requests are for. Any other key fixes its own. */
+/**
+ * Names the tenant in every request. The operator must. For anyone else it makes the gateway refuse this tab's
+ * requests once another tab has signed in to another tenant.
+ */
 export function actAsTenant(slug: string) {
   tenantHeader = { "X-Tenant": slug };
 }

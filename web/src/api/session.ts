@@ -12,14 +12,17 @@ const tenantStorageKey = "schemagate:tenant";
 
 export const listTenants = () => allPages(async (after) => (await request(TenantsDocument, { after })).tenants);
 
+async function tenantOf({ operator, role }: Omit<Session, "tenant">) {
+  if (!operator) return role === "PRODUCER" ? null : (await request(TenantNameDocument, {})).tenant;
+  const tenants = await listTenants();
+  return tenants.find(({ slug }) => slug === localStorage.getItem(tenantStorageKey)) ?? tenants[0] ?? null;
+}
+
 /** Null where nobody is signed in. */
 export async function loadSession(): Promise<Session | null> {
   try {
     const { viewer } = await request(SessionDocument, {});
-    if (!viewer.operator)
-      return { ...viewer, tenant: viewer.role === "PRODUCER" ? null : (await request(TenantNameDocument, {})).tenant };
-    const tenants = await listTenants();
-    const tenant = tenants.find(({ slug }) => slug === localStorage.getItem(tenantStorageKey)) ?? tenants[0] ?? null;
+    const tenant = await tenantOf(viewer);
     if (tenant) actAsTenant(tenant.slug);
     return { ...viewer, tenant };
   } catch (error) {

@@ -11,7 +11,7 @@ import { useTheme } from "../shell/theme";
 import "./graphiql.css";
 
 const fetcher: GraphiQLProps["fetcher"] = async (request, options) => {
-  const headers = { ...callerHeaders(), ...(options?.headers as Record<string, string> | undefined) };
+  const headers = { ...callerHeaders(), ...options?.headers };
   const operation = options?.documentAST && getOperationAST(options.documentAST, request.operationName);
   if (operation?.operation === OperationTypeNode.SUBSCRIPTION) {
     return createClient({ url: "/graphql", headers }).iterate({
