@@ -1,5 +1,5 @@
 import { assetPath } from "./support/gateway";
-import { button, expect, input, link, row, test, title } from "./support/test";
+import { button, expect, input, link, row, runExample, test, title } from "./support/test";
 
 test("a link signs in and leaves the key nowhere that a script can read", async ({ page, gateway }) => {
   await page.goto(gateway.demo.link());
@@ -46,9 +46,7 @@ test("the operator switches tenant, for GraphiQL too", async ({ page, gateway })
   await input(page, "Tenant").selectOption("demo");
   await expect(title(page)).toHaveText("Demo shop");
   await link(page, "GraphiQL").click();
-  await page.getByRole("button", { name: /^Execute query/ }).click();
-  await page.getByRole("menuitem", { name: "Sources" }).click();
-  await expect(page.getByLabel("Result Window")).toContainText("warehouse");
+  await expect(await runExample(page, "Sources")).toContainText("warehouse");
 });
 
 test("a server that cannot be reached is an error that can be retried", async ({ page, gateway, expectedErrors }) => {

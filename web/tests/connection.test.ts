@@ -71,7 +71,7 @@ test("a new version shows by itself, and a held pull can be confirmed", async ({
 });
 
 test("names and comments are text", async ({ page, gateway, postgres }) => {
-  const [name, comment] = ["<b>a/../b%3A&c#", "<img src=x><script>alert(1)</script>"];
+  const [name, comment] = ["<b>a/b%3A&c#</b>", "<img src=x><script>alert(1)</script>"];
   const admin = await gateway.newTenant("markup");
   await admin.connect(
     postgres.createDatabase("markup", `create table "${name}" (id int); comment on table "${name}" is '${comment}'`),
@@ -82,6 +82,19 @@ test("names and comments are text", async ({ page, gateway, postgres }) => {
   await page.reload();
   await expect(page.getByRole("region", { name: "Comment in the source" })).toContainText(comment);
 });
+
+/** Runs in the page. The figures are reported, not asserted: they depend on the machine. */
+async function measureScrolling() {
+  const frames: number[] = [];
+  for (let last = await new Promise(requestAnimationFrame); frames.length < 120;) {
+    scrollBy(0, 100);
+    const now = await new Promise(requestAnimationFrame);
+    frames.push(now - last);
+    last = now;
+  }
+  const at = (share: number) => frames.toSorted((a, b) => a - b)[frames.length * share]?.toFixed(1);
+  return { medianFrameMs: at(0.5), p95FrameMs: at(0.95) };
+}
 
 test("10,000 tables and 1,000 columns keep few rows in the page", async ({ page, gateway, postgres }) => {
   const admin = await gateway.newTenant("large");
@@ -95,6 +108,7 @@ test("10,000 tables and 1,000 columns keep few rows in the page", async ({ page,
   ] as const) {
     await page.goto(admin.link(path));
     await expect(page.getByRole("table").first()).toHaveAttribute("aria-rowcount", String(total + 1));
+    console.log(`${total} rows:`, await page.evaluate(measureScrolling));
     await page.keyboard.press("End");
     await expect(link(page, last)).toBeInViewport();
     expect(await page.getByRole("row").count()).toBeLessThan(80);

@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { assetPath } from "./support/gateway";
-import { button, expect, input, link, row, table, test, title } from "./support/test";
+import { button, expect, input, link, row, runExample, table, test, title } from "./support/test";
 
 test("search, table, annotate, lineage, impact", async ({ page, gateway }) => {
   await page.goto(gateway.demo.link());
@@ -102,10 +102,9 @@ test("GraphiQL opens on examples, and each one runs", async ({ page, gateway }) 
     WhatBreaks: "distance",
   };
   for (const [name, answer] of Object.entries(answers)) {
-    await page.getByRole("button", { name: /^Execute query/ }).click();
-    await page.getByRole("menuitem", { name, exact: true }).click();
-    await expect(page.getByLabel("Result Window")).toContainText(answer);
-    await expect(page.getByLabel("Result Window")).not.toContainText('"errors"');
+    const result = await runExample(page, name);
+    await expect(result).toContainText(answer);
+    await expect(result).not.toContainText('"errors"');
   }
 });
 
@@ -118,4 +117,19 @@ test("a skeleton says why it is thin", async ({ page, gateway }) => {
   await page.goto(admin.link("/search?q=leads&kind=TABLE"));
   await table(page, "Results").getByRole("link").click();
   await expect(page.getByText("Only lineage has named this table")).toBeVisible();
+});
+
+test("a table with very many readers draws the nearest, and lists all", async ({ page, gateway, postgres }) => {
+  const admin = await gateway.newTenant("hub");
+  const script = `
+    select format('create table hub (%s)', string_agg('c' || i || ' int', ',')) from generate_series(1, 40) i \\gexec
+    select format('create view v%s as select c40 from hub', i) from generate_series(1, 600) i \\gexec`;
+  await admin.connect(postgres.createDatabase("hub", script));
+  await page.goto(admin.link(assetPath(await admin.urn("hub", "hub"), "lineage")));
+  await expect(table(page, "Steps")).toHaveAttribute("aria-rowcount", "601");
+  await expect(page.locator(".lineage-card")).toHaveCount(121);
+  await page.getByLabel("Fields of hub", { exact: true }).click();
+  await page.getByPlaceholder("Filter 40 fields").pressSequentially("c40");
+  await page.getByTitle("c40").click();
+  await expect(page.locator(".field-row.lit")).toHaveCount(121);
 });

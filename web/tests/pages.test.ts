@@ -65,6 +65,7 @@ test("every page is accessible in both themes, and fits a phone", async ({ page,
     ["editor", assetPath(orders), "Describe orders", () => button(page, "Edit").click()],
     ["field", assetPath(total), "Used by"],
     ["lineage", assetPath(total, "lineage"), "The path of"],
+    ["table-history", assetPath(orders, "history"), "coupon_code"],
     ["impact", assetPath(total, "impact"), "invoice-export"],
     ["job", await firstOf(gateway.demo, "JOB"), "Latest runs"],
     ["mapping", await firstOf(gateway.demo, "MAPPING"), "Against the recorded"],
@@ -121,6 +122,8 @@ test("a BI tool is added, and leads from a dashboard to the field behind it", as
   await link(page, "Revenue").waitFor();
   await inspect(page, "dashboard");
   await link(page, "Revenue").click();
+  await expect(title(page)).toHaveText("Revenue");
+  await inspect(page, "chart");
   await expect(link(page, "Open in the BI tool ↗")).toHaveAttribute("href", `${metabase.url}/question/1`);
   await link(page, "orders.total").click();
   await expect(page.getByText("In cents.")).toBeVisible();

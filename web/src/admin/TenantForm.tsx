@@ -18,7 +18,7 @@ export function TenantForm() {
   return (
     <Form onSubmit={(value) => create.mutate(value)}>
       <div className="pair">
-        <Labelled label="Slug" hint="Lower-case letters, digits, _ and -">
+        <Labelled label="Slug" hint="Lower-case letters, digits, underscores and hyphens.">
           <input name="slug" required autoComplete="off" />
         </Labelled>
         <Labelled label="Name">

@@ -15,12 +15,14 @@ export function Tags({ tags = [] }: { tags?: string[] }) {
   ));
 }
 
+const shortened = (text: string) => text.replace(/^(.{160}).{20,}/su, "$1…");
+
 /** A description within a row of a list. */
 export function Meaning({ text, tags = [] }: { text: string | null | undefined; tags?: string[] }) {
   if (!text && tags.length === 0) return null;
   return (
-    <div className="row">
-      {text && <span className="clamp">{text}</span>}
+    <div className="meaning">
+      {text && <span>{shortened(text)}</span>}
       <Tags tags={tags} />
     </div>
   );

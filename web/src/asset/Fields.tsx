@@ -54,7 +54,7 @@ export function Fields({
   );
   const type = (field: Field) => (
     <>
-      <code>{field.type}</code> {field.nullable === false && <small className="nowrap">not null</small>}
+      <code>{field.type}</code> {field.nullable === false && <small className="required">not null</small>}
     </>
   );
   const description = (field: Field) => (

@@ -47,7 +47,7 @@ export function AddSource({ title, purpose, product, children, create, test, pul
       ) : (
         <Form className="card padded stack" onSubmit={(value) => add.isPending || add.mutate(value)}>
           <div className="pair">
-            <Labelled label="Name" hint="Letters, digits, _ . and -">
+            <Labelled label="Name" hint="Letters, digits, underscores, dots and hyphens.">
               <input name="name" required autoComplete="off" />
             </Labelled>
             {product}

@@ -9,6 +9,7 @@ import logo from "../shell/logo.svg";
 import { start } from "../shell/start";
 import { useTheme } from "../shell/theme";
 import "./graphiql.css";
+import { mendAccessibility } from "./mendAccessibility";
 
 const fetcher: GraphiQLProps["fetcher"] = async (request, options) => {
   const headers = { ...callerHeaders(), ...options?.headers };
@@ -45,4 +46,5 @@ function Explorer() {
   );
 }
 
+mendAccessibility();
 start(<Explorer />);

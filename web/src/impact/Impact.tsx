@@ -1,6 +1,6 @@
 import { useApi } from "../api/queries";
 import { AssetLink } from "../asset/AssetLink";
-import { fullNameOf, kindOf, sourceOf, tableOf } from "../asset/describe";
+import { fullNameOf, kindOf, placeOf, sourceOf, tableOf } from "../asset/describe";
 import {
   ImpactDocument,
   type AssetRefFragment,
@@ -14,7 +14,6 @@ import { Choice, oneOf } from "../ui/Form";
 import { Loaded } from "../ui/Loaded";
 import { Badge, Empty, Notice } from "../ui/Notice";
 import { Section } from "../ui/Page";
-import { capitalized } from "../ui/text";
 import { toCsv } from "./csv";
 
 type Affected = ImpactQuery["impact"]["affected"][number];
@@ -107,11 +106,7 @@ function Consequences({ name, target }: { name: string; target: Omit<ProposedCha
                 {
                   title: "Kind",
                   width: "2.5fr",
-                  cell: ({ asset }) => (
-                    <span className="muted">
-                      {capitalized([kindOf(asset), sourceOf(asset)].filter(Boolean).join(" in "))}
-                    </span>
-                  ),
+                  cell: ({ asset }) => <span className="muted">{placeOf(asset)}</span>,
                 },
                 { title: "Owner", width: "2fr", cell: (row) => row.asset.owner },
                 {

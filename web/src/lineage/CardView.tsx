@@ -1,5 +1,5 @@
-import { Handle, Position, type NodeProps } from "@xyflow/react";
-import { createContext, use } from "react";
+import { Handle, Position, useReactFlow, type NodeProps } from "@xyflow/react";
+import { createContext, use, type FocusEvent } from "react";
 import { found } from "../api/client";
 import { placeOf } from "../asset/describe";
 import { paths } from "../shell/paths";
@@ -16,10 +16,19 @@ export const CardActions = createContext<{
 
 export function CardView({ data: { asset, rows, filter, expanded, isStart, dimmed } }: NodeProps<Card>) {
   const { field, chooseField, expand } = found(use(CardActions), "graph");
+  const flow = useReactFlow();
+  const bringIntoView = ({ target, currentTarget }: FocusEvent) => {
+    const [card, canvas] = [currentTarget, currentTarget.closest(".canvas")].map((box) => box?.getBoundingClientRect());
+    if (!card || !canvas || !target.matches(":focus-visible")) return;
+    const isOutside =
+      card.left < canvas.left || card.right > canvas.right || card.top < canvas.top || card.bottom > canvas.bottom;
+    if (isOutside) void flow.fitView({ nodes: [{ id: asset.urn }], maxZoom: flow.getZoom() });
+  };
   return (
     <div
       className={`lineage-card${isStart ? " start" : ""}${dimmed ? " dimmed" : ""}`}
       role="group"
+      onFocus={bringIntoView}
       aria-label={asset.name}
     >
       <Handle type="target" position={Position.Left} isConnectable={false} />

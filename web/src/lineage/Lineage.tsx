@@ -15,10 +15,11 @@ import { paths } from "../shell/paths";
 import { Link, useParameter } from "../shell/router";
 import { Choice, oneOf } from "../ui/Form";
 import { Loaded } from "../ui/Loaded";
-import { ErrorNotice } from "../ui/Notice";
+import { ErrorNotice, Notice } from "../ui/Notice";
 import { Canvas } from "./Canvas";
 import { CardActions } from "./CardView";
 import { arrange, type Expansion, type FieldName } from "./layout";
+import { mostDrawnSteps, nearest } from "./nearest";
 import { Steps } from "./Steps";
 
 const depths = ["1", "3", "6", "12"];
@@ -66,7 +67,7 @@ export default function Lineage({ asset }: { asset: AssetRefFragment }) {
     [...filters].forEach(
       ([urn, filter], index) => lists[index] && expansions.set(urn, { fields: lists[index], filter }),
     );
-    return whole.data && arrange(whole.data, path, expansions);
+    return whole.data && arrange(nearest(whole.data), path && nearest(path), expansions);
   }, [whole.data, path, filters, lists]);
 
   const expand = (table: string, filter: string | undefined) => {
@@ -106,6 +107,9 @@ export default function Lineage({ asset }: { asset: AssetRefFragment }) {
               </div>
             </div>
             <ErrorNotice error={pathQuery.error ?? error} />
+            {(path ?? walk).steps.length > mostDrawnSteps && (
+              <Notice>The graph draws the nearest {mostDrawnSteps} steps. The list below has the others too.</Notice>
+            )}
             <CardActions value={{ field, chooseField, expand }}>{graph && <Canvas {...graph} />}</CardActions>
           </div>
           <Steps steps={(path ?? walk).steps} />

@@ -1,7 +1,7 @@
 import type { IssueFragment, ValidationFragment } from "../generated/graphql";
 import { DataTable } from "../ui/DataTable";
 import { Badge, Notice } from "../ui/Notice";
-import { label } from "../ui/text";
+import { capitalized, label } from "../ui/text";
 
 type Fix = (path: string[], name: string) => void;
 
@@ -18,7 +18,7 @@ function Issue({ issue, onFix }: { issue: IssueFragment; onFix?: Fix }) {
         <Badge tone={uncertain ? "warn" : "bad"}>{label(issue.code)}</Badge>
         <span className="name">{pathOf(issue).join(" › ")}</span>
       </div>
-      <p className="muted">{issue.message}</p>
+      <p className="muted">{capitalized(issue.message)}</p>
       {uncertain && <small>The table was only sampled or read in part, so the field may exist.</small>}
       {onFix && "suggestions" in issue && issue.suggestions.length > 0 && (
         <div className="row">

@@ -95,7 +95,7 @@ export function SearchBox() {
               <Highlighted text={hit.name} match={text} />
             </span>
             <span className="muted clip">{placeOf(hit)}</span>
-            {meaningOf(hit) && <span className="meaning muted clip">{meaningOf(hit)}</span>}
+            {meaningOf(hit) && <span className="about-hit muted clip">{meaningOf(hit)}</span>}
           </li>
         ))}
         <li className="all muted" {...option(hits.length)}>

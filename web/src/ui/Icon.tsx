@@ -1,6 +1,6 @@
 const drawings = {
   Table: "M2.5 3h11v10h-11zM2.5 6.5h11M6.5 6.5V13",
-  Field: "M5.5 2.5h5v11h-5zM5.5 6h5M2.5 4.5v7M13.5 4.5v7",
+  Field: "M5 2.5h6v11H5zM5 6h6M5 9.75h6",
   Job: "M8 2a6 6 0 1 0 0 12A6 6 0 0 0 8 2zM6.8 5.8 10.2 8l-3.4 2.2z",
   Mapping: "M2.5 5h10M10 2.5 12.5 5 10 7.5M13.5 11h-10M6 8.5 3.5 11 6 13.5",
   Dashboard: "M2.5 2.5h4.5v6H2.5zM9.5 2.5h4v3h-4zM9.5 8h4v5.5h-4zM2.5 11h4.5v2.5H2.5z",

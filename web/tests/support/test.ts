@@ -48,3 +48,14 @@ export const input = (page: Page, label: string) =>
 export const table = (page: Page, name: string) => page.getByRole("table", { name, exact: true });
 export const row = (page: Page, text: string) => page.getByRole("row").filter({ hasText: text });
 export const title = (page: Page) => page.getByRole("heading", { level: 1 });
+
+/** Runs one of GraphiQL's examples, and returns the pane of its result. */
+export async function runExample(page: Page, name: string) {
+  // The button gets its menu once the editor has loaded.
+  await page
+    .getByRole("button", { name: /^Execute query/ })
+    .and(page.locator("[aria-haspopup]"))
+    .click();
+  await page.getByRole("menuitem", { name, exact: true }).click();
+  return page.getByRole("region", { name: "Result Window" });
+}
