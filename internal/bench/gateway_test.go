@@ -104,7 +104,7 @@ func post(c gatewaytest.Client, path string, body []byte, out io.Writer) error {
 		return err
 	}
 	defer response.Body.Close()
-	if response.StatusCode != http.StatusOK {
+	if response.StatusCode >= http.StatusMultipleChoices {
 		text, _ := io.ReadAll(response.Body)
 		return fmt.Errorf("%s answered %d: %.500s", path, response.StatusCode, text)
 	}
