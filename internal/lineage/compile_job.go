@@ -87,7 +87,7 @@ func (c *compiler) claimSQL(claim *claim, output *node) (elsewhere map[*node]boo
 			elsewhere[from] = true
 		} else if from != nil {
 			l := c.link(from, to)
-			c.pair(l, flow.FromField, toField, flagsOf(flow))
+			c.pair(l, flow.FromField, toField, flagsOf(flow)|flagIf(selects && flow.Star, starred))
 			fed[from] = append(fed[from], l)
 		}
 	}

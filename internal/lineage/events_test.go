@@ -155,6 +155,24 @@ func TestSQLFacet(t *testing.T) {
 	f.wantBroken(drop("orders", "id"), "1 script?", "2 totals?")
 }
 
+func TestAModelsStarBreaksOnlyThoseWhoNameTheColumn(t *testing.T) {
+	f := onSQLite(t)
+	f.shop(table("orders", "id", "amount", "note"), table("old", "id", "amount", "note"), table("staged", "id", "amount", "note"), table("totals", "sum"))
+	stage := func(run int, sql string) {
+		f.send(completed("stage", run).reads(pg("orders")).writes(pg("staged")).sql(sql))
+	}
+	stage(1, `select * from orders`)
+	f.send(completed("sum", 1).reads(pg("staged")).writes(pg("totals")).sql(`select sum(amount) from staged`))
+	f.wantBroken(drop("orders", "note"))
+	f.wantBroken(drop("orders", "amount"), "1 stage", "2 staged", "3 sum", "4 totals")
+
+	// These pair columns by position.
+	for i, sql := range []string{`insert into staged select * from orders`, `select * from orders union all select * from old`} {
+		stage(2+i, sql)
+		f.wantBroken(drop("orders", "note"), "1 stage", "2 staged", "3 sum", "4 totals")
+	}
+}
+
 func (f *fixture) wantNotStored(text string) {
 	f.t.Helper()
 	records, err := f.store.LineageSince(f.Ctx, f.tenant.ID, 0)

@@ -81,7 +81,7 @@ type effect uint8
 
 const (
 	breaks effect = iota
-	// vanishes takes a column from a BI asset, which is listed only on the way to something that breaks.
+	// vanishes takes a column from a BI asset or a model's output, which is listed only on the way to something that breaks.
 	vanishes
 	// concerns lists an asset, and goes no further.
 	concerns
@@ -232,7 +232,7 @@ func (s *spread) followField(from *step, l *link, reader point) {
 		switch {
 		case p.is(starred) && p.to == "":
 		case p.is(starred):
-			s.take(from, point{l.to, p.to}, !p.is(guessed), vanishes)
+			s.take(from.through(l), point{l.to, p.to}, !p.is(guessed), vanishes)
 		case p.is(onDemand):
 			s.take(from, point{l.to, p.to}, !p.is(guessed), breaks)
 		default:
@@ -245,6 +245,14 @@ func (s *spread) followField(from *step, l *link, reader point) {
 	if l.uncertain {
 		s.take(from, reader, false, breaks)
 	}
+}
+
+// through puts a link's job, if it has one, on the path of a column that it merely passes on.
+func (s *step) through(l *link) *step {
+	if l.job == nil {
+		return s
+	}
+	return &step{point: point{l.job, l.run}, parent: s, distance: s.distance + 1, certain: s.certain, effect: vanishes}
 }
 
 // followKeys lists the tables whose foreign keys stand in a change's way. A key follows a rename by

@@ -84,7 +84,7 @@ type Flow struct {
 	ToField string
 	// Direct is set where the field's values go into ToField, and unset where they only steer it.
 	Direct bool
-	// Star is set where only * or a whole-row reference brings the field in.
+	// Star is set where only * or a whole-row reference brings the field in, and no set operation counts on its position.
 	Star bool
 	// Guessed is set where the text fits several tables or columns. From's Read is then not certain.
 	Guessed bool

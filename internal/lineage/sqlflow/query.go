@@ -148,7 +148,8 @@ func (r *resolver) combine(branches []*model.Query, outer *scope) *relation {
 		}
 	}
 	for i := range result.columns {
-		result.columns[i].origins = r.union(append(merged[i], first.columns[i].origins)...)
+		// Branches pair by position, so even a column that only * brought in cannot go unnoticed.
+		result.columns[i].origins = r.mention(r.flagged(r.union(append(merged[i], first.columns[i].origins)...), 0, starred))
 	}
 	result.shape = r.union(shapes...)
 	return result
