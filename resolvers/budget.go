@@ -2,10 +2,13 @@ package resolvers
 
 import (
 	"context"
+	"encoding/json"
 	"sync/atomic"
 
 	"github.com/99designs/gqlgen/graphql"
 
+	"github.com/schemagate/schemagate/graph"
+	"github.com/schemagate/schemagate/internal/asset"
 	"github.com/schemagate/schemagate/internal/fault"
 )
 
@@ -35,4 +38,24 @@ func elementCost(ctx context.Context, list *graphql.FieldContext) int {
 		return 1
 	}
 	return valueCost * (1 + len(graphql.CollectFields(graphql.GetOperationContext(ctx), list.Field.Selections, nil)))
+}
+
+// textBytes is the length of a result that is text, which has no bound of its own.
+func textBytes(result any) (length int) {
+	switch text := result.(type) {
+	case string:
+		return len(text)
+	case asset.URN:
+		return len(text)
+	case *string:
+		return len(valueOr(text, ""))
+	case []string:
+		for _, item := range text {
+			length += len(item)
+		}
+	case *graph.MappedFields:
+		encoded, _ := text.Value.(json.RawMessage)
+		return len(encoded)
+	}
+	return length
 }

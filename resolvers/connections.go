@@ -89,7 +89,7 @@ func (connectionResolver) Port(_ context.Context, c *catalog.Connection) (*int, 
 }
 
 // current is the connection as the response's view has it. One that came with an asset was loaded
-// with the index that found it, and has not seen later reads confirm its structure.
+// with the index that found it, and knows neither of later reads nor of the tenant's networks now.
 func (r *root) current(ctx context.Context, c *catalog.Connection) (*catalog.Connection, error) {
 	view, err := r.view(ctx)
 	if err != nil {

@@ -2,6 +2,7 @@ package resolvers
 
 import (
 	"context"
+	"slices"
 	"strings"
 
 	"github.com/99designs/gqlgen/graphql"
@@ -35,10 +36,33 @@ type documents struct{ *lru.LRU[*ast.QueryDocument] }
 
 func newDocuments() documents { return documents{lru.New[*ast.QueryDocument](500)} }
 
-// Add leaves out a document with a string literal, which may be a password or a tenant's data.
+// Add sees each document once, after validation and before anything shares it. It does not keep one
+// with a string literal, which may be a password or a tenant's data.
 func (d documents) Add(ctx context.Context, query string, document *ast.QueryDocument) {
+	for _, operation := range document.Operations {
+		ignoreDefer(operation.SelectionSet)
+	}
+	for _, fragment := range document.Fragments {
+		ignoreDefer(fragment.SelectionSet)
+	}
 	if len(query) <= maxCachedDocumentBytes && !strings.Contains(query, `"`) {
 		d.LRU.Add(ctx, query, document)
+	}
+}
+
+// ignoreDefer has deferred fields answered with the rest, as the directive allows: a reply is sent in one part.
+func ignoreDefer(set ast.SelectionSet) {
+	isDefer := func(directive *ast.Directive) bool { return directive.Name == "defer" }
+	for _, selection := range set {
+		switch selection := selection.(type) {
+		case *ast.Field:
+			ignoreDefer(selection.SelectionSet)
+		case *ast.InlineFragment:
+			selection.Directives = slices.DeleteFunc(selection.Directives, isDefer)
+			ignoreDefer(selection.SelectionSet)
+		case *ast.FragmentSpread:
+			selection.Directives = slices.DeleteFunc(selection.Directives, isDefer)
+		}
 	}
 }
 

@@ -69,14 +69,11 @@ func (r *root) aroundField(ctx context.Context, next graphql.Resolver) (any, err
 
 // finish shows the domain's zero values as null, and pays for a result before it is descended into.
 func (r *root) finish(ctx context.Context, field *graphql.FieldContext, state *responseState, result any) (any, error) {
-	value, cost := reflect.ValueOf(result), valueCost
+	value, cost := reflect.ValueOf(result), valueCost+textBytes(result)/bytesPerCost
 	switch value.Kind() {
 	case reflect.String, reflect.Int, reflect.Int64:
 		if value.IsZero() && !field.Field.Definition.Type.NonNull {
 			return nil, nil
-		}
-		if value.Kind() == reflect.String {
-			cost += value.Len() / bytesPerCost
 		}
 	case reflect.Slice:
 		if exported, err := r.export(ctx, field, result); exported != nil || err != nil {

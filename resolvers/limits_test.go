@@ -46,6 +46,10 @@ func TestEachLimitRefusesWithItsCause(t *testing.T) {
 			t.Errorf("%.80s\nanswered %.300s\nwant LIMIT_EXCEEDED for %q", query, reply.Body, cause)
 		}
 	}
+	admin.Must(`mutation ($fields: MappedFields!) { saveMapping(name: "large", input: {mappedFields: $fields}) { name } }`,
+		vars{"fields": vars{"shop": vars{"orders": []string{strings.Repeat("x", 900_000)}}}})
+	contains(t, admin.Try(`{ tenant { mappings { `+repeated(200, "mappedFields")+` } } }`).Body, "too complex")
+	same(t, admin.Must(`{ connection(name: "shop") { ... @defer { stale } } }`).Raw, `{"connection":{"stale":false}}`)
 	same(t, admin.Try(`{ ...a } fragment a on Query { ...a }`).Code(), "BAD_USER_INPUT")
 	same(t, admin.Try(`{ tenant { changes(since: "yesterday") { kind } } }`).Code(), "BAD_USER_INPUT")
 	same(t, admin.Try(`{ tenant { connections(after: "!") { totalCount } } }`).Code(), "BAD_USER_INPUT")

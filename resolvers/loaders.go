@@ -25,6 +25,10 @@ const batchWait = 500 * time.Microsecond
 
 // snapshot returns a snapshot that can answer the lookup. Under Stored it may be nil.
 func (r *root) snapshot(ctx context.Context, connection *catalog.Connection, policy sources.CachePolicy, need lookup) (*catalog.Snapshot, error) {
+	connection, err := r.current(ctx, connection)
+	if err != nil {
+		return nil, err
+	}
 	if policy != sources.Live {
 		return once(ctx, string(policy), connection.ID, func() (*catalog.Snapshot, error) { return r.Catalog.Snapshot(ctx, connection, policy) })
 	}

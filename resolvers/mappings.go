@@ -2,6 +2,7 @@ package resolvers
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 
 	"github.com/schemagate/schemagate/graph"
@@ -69,7 +70,8 @@ func (r tenantResolver) Mappings(ctx context.Context, _ *catalog.Tenant) ([]*cat
 }
 
 func (mappingResolver) MappedFields(_ context.Context, mapping *catalog.Mapping) (*graph.MappedFields, error) {
-	return &graph.MappedFields{Value: mapping.Fields}, nil
+	encoded, err := json.Marshal(mapping.Fields)
+	return &graph.MappedFields{Value: json.RawMessage(encoded)}, err
 }
 
 func (r mappingResolver) Validation(ctx context.Context, mapping *catalog.Mapping, policy sources.CachePolicy) (*graph.MappingValidation, error) {

@@ -110,9 +110,16 @@ func TestATenantReachesOnlyItsAllowedNetworks(t *testing.T) {
 	local := gatewaytest.Start(t)
 	admin := local.NewTenant("acme")
 	_, proxy := connectCounted(t, admin, "db", shop)
+	admin.Must(`{ connection(name: "db") { snapshot { digest } } }`)
+	testserver.Eventually(t, "the read is recorded", func() bool { return admin.Must(`{ assets { totalCount } }`).Get("assets.totalCount").Int() > 0 })
+	const throughSearch = `{ search(text: "users", first: 1) { nodes { ... on Table { connection { snapshot { digest } } } } } }`
+	admin.Must(throughSearch)
+	before := proxy.Opened()
+
 	local.Must(`mutation { updateTenant(slug: "acme", input: {allowedNetworks: []}) { slug } }`)
+	contains(t, admin.Try(throughSearch).Body, "ADDRESS_NOT_ALLOWED")
 	same(t, admin.Must(`mutation { testConnection(name: "db") { ok reason } }`).Get("testConnection").Raw, `{"ok":false,"reason":"ADDRESS_NOT_ALLOWED"}`)
-	same(t, proxy.Opened(), 0)
+	same(t, proxy.Opened(), before)
 }
 
 func TestPagesCoverEachItemOnce(t *testing.T) {

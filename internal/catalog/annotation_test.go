@@ -59,6 +59,21 @@ func TestAnnotationsSurviveRenamesAndDrops(t *testing.T) {
 	})
 }
 
+func TestADroppedFieldStaysReachable(t *testing.T) {
+	onEachStore(t, func(t *testing.T, f fixture) {
+		other := table(9, "other")
+		f.RecordTables(f.shop, other, table(1, "people", "id", "fax", "phone"))
+		f.RecordTables(f.shop, other, table(1, "people", "id", "fax"))
+		f.RecordTables(f.shop, other, table(1, "users", "id"))
+		f.RecordTables(f.shop, other)
+		for _, name := range []string{"id", "fax", "phone"} {
+			if field := f.resolve(t, f.urn("people", name)).(*catalog.Field); !field.Dropped || field.Name != name {
+				t.Errorf("%s resolves to %+v", name, field)
+			}
+		}
+	})
+}
+
 func TestARenameOntoAnAnnotatedNameKeepsBothNotes(t *testing.T) {
 	onEachStore(t, func(t *testing.T, f fixture) {
 		f.RecordTables(f.shop, table(1, "orders"), table(2, "orders_new"))

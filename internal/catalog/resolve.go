@@ -91,34 +91,51 @@ func (s *Service) resolveInHistory(ctx context.Context, latest *Snapshot, at loc
 	if err != nil {
 		return nil, err
 	}
-	var last location
-	var removedIn int
+	// Each removal is a place to look: the version before it, under the names of that version.
+	type removal struct {
+		version int
+		from    location
+	}
+	var removals []removal
+	version, before := 0, at
 	for _, change := range slices.Backward(changes) {
-		concerned := change.TableID == at.table
+		if change.VersionNumber != version {
+			version, before = change.VersionNumber, at
+		}
 		switch {
 		case change.Kind == sources.TableRenamed && change.RenamedFrom == at.table:
 			at.table = change.TableID
-		case !concerned:
+		case change.TableID != at.table:
 		case change.Kind == sources.FieldRenamed && slices.Equal(at.rest, []string{change.Before}):
 			at.rest = change.Path
 		case change.Kind == sources.TableRemoved, change.Kind == sources.FieldRemoved && slices.Equal(at.rest, change.Path):
-			last, removedIn = at, change.VersionNumber
+			removals = append(removals, removal{version, before})
 		}
 	}
-	if found := at.in(latest); found != nil || removedIn == 0 {
+	if found := at.in(latest); found != nil {
 		return found, nil
 	}
-	version, err := s.Version(ctx, connection, removedIn-1)
+	for _, removed := range slices.Backward(removals) {
+		earlier, err := s.snapshotOfVersion(ctx, connection, removed.version-1)
+		if err != nil {
+			return nil, err
+		}
+		switch found := removed.from.in(earlier).(type) {
+		case *Table:
+			found.Dropped = true
+			return found, nil
+		case *Field:
+			found.Dropped, found.Table.Dropped = true, latest.TableAt(at.table) == nil
+			return found, nil
+		}
+	}
+	return nil, nil
+}
+
+func (s *Service) snapshotOfVersion(ctx context.Context, connection *Connection, number int) (*Snapshot, error) {
+	version, err := s.Version(ctx, connection, number)
 	if err != nil {
 		return nil, err
 	}
-	before, err := s.VersionSnapshot(ctx, connection, version)
-	found := last.in(before)
-	switch found := found.(type) {
-	case *Table:
-		found.Dropped = true
-	case *Field:
-		found.Dropped, found.Table.Dropped = true, latest.TableAt(at.table) == nil
-	}
-	return found, err
+	return s.VersionSnapshot(ctx, connection, version)
 }
