@@ -50,7 +50,9 @@ func NewOIDC(settings OIDCSettings, logger *slog.Logger) (*OIDC, error) {
 }
 
 // IsJWT tells a token from a key, which has no dots.
-func IsJWT(token string) bool { return strings.HasPrefix(token, "eyJ") && strings.Count(token, ".") == 2 }
+func IsJWT(token string) bool {
+	return strings.HasPrefix(token, "eyJ") && strings.Count(token, ".") == 2
+}
 
 func (o *OIDC) discover() (any, error) {
 	ctx := oidc.ClientContext(context.Background(), &http.Client{Timeout: 5 * time.Second})

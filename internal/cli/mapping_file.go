@@ -31,7 +31,24 @@ func (n *spelledName) UnmarshalYAML(node ast.Node) error {
 	return nil
 }
 
-type spelledMapping map[spelledName]map[spelledName][]spelledName
+// spelledNames reads its own elements, since the decoder would pass over one that is spelled null.
+type spelledNames []spelledName
+
+func (l *spelledNames) UnmarshalYAML(node ast.Node) error {
+	list, ok := node.(*ast.SequenceNode)
+	if !ok {
+		return &yaml.SyntaxError{Message: "a table's fields must be a list", Token: node.GetToken()}
+	}
+	*l = make(spelledNames, len(list.Values))
+	for i, item := range list.Values {
+		if err := (*l)[i].UnmarshalYAML(item); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+type spelledMapping map[spelledName]map[spelledName]spelledNames
 
 // parseMappingFile reads JSON or YAML: a mapping itself, or any payload with one mappedFields in it.
 func parseMappingFile(content []byte) (spelledMapping, error) {
@@ -65,7 +82,7 @@ func parseMappingFile(content []byte) (spelledMapping, error) {
 	}
 	for _, tables := range mapping {
 		for table, fields := range tables {
-			tables[table] = append([]spelledName{}, fields...)
+			tables[table] = append(spelledNames{}, fields...)
 		}
 	}
 	return mapping, nil

@@ -100,16 +100,17 @@ type dataset struct {
 	Name      string `json:"name"`
 }
 
-var datasetURL = regexp.MustCompile(`^([\w+.-]+://)(?:[^/]*@)?([^/]*)/(.+)$`)
+// datasetURL passes over user:password@, where the password may hold any character, and ends at the
+// parameters, which may hold a password or a signature.
+var datasetURL = regexp.MustCompile(`^([\w+.-]+://)(?:[^/]*:.*@)?([^/?]*)/?([^?]*)`)
 
-// datasets splits each URL into OpenLineage's namespace and name, and leaves its credentials behind.
-// Anything else is a local file.
+// datasets splits each URL into OpenLineage's namespace and name. Anything else is a local file.
 func datasets(urls []string) []dataset {
 	split := make([]dataset, len(urls))
 	for i, url := range urls {
 		split[i] = dataset{"file", strings.TrimPrefix(url, "file://")}
 		if parts := datasetURL.FindStringSubmatch(url); parts != nil && parts[1] != "file://" {
-			split[i] = dataset{parts[1] + parts[2], parts[3]}
+			split[i] = dataset{parts[1] + parts[2], cmp.Or(parts[3], "/")}
 		}
 	}
 	return split

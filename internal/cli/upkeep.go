@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"log/slog"
 	"os"
+	"time"
 
 	"github.com/schemagate/schemagate/internal/auth"
 	"github.com/schemagate/schemagate/internal/store"
@@ -69,7 +70,7 @@ func (c *rotateKeyCommand) Run(program *Program) error {
 	if next != "" {
 		err = c.rotateTo(ctx, opened, next)
 	} else {
-		advice = fmt.Sprintf("It is in %s: restart every server with it. Earlier backups need the old key, now in %[1]s.old.", c.path(encryptionKeyFile))
+		advice = fmt.Sprintf("It is in %s: restart every server with it. Earlier backups need the old key, which is kept beside it.", c.path(encryptionKeyFile))
 		err = c.rotateFile(ctx, opened)
 	}
 	if err == nil {
@@ -101,7 +102,7 @@ func (c *rotateKeyCommand) rotateFile(ctx context.Context, opened *store.Store) 
 	if err != nil {
 		return err
 	}
-	if err := os.Rename(current, current+".old"); err != nil && !errors.Is(err, os.ErrNotExist) {
+	if err := os.Rename(current, current+".until-"+time.Now().UTC().Format("20060102T150405.000Z")); err != nil && !errors.Is(err, os.ErrNotExist) {
 		return err
 	}
 	return os.Rename(current+".new", current)

@@ -56,7 +56,11 @@ func (c *validateCommand) Run(program *Program) error {
 		case issue.Code == sources.DataSourceDown:
 			gaps = true
 		case issue.Code == sources.FieldNotFound && !issue.Certain:
-			severity = "warning"
+			if c.sampled(issue) {
+				severity = "warning"
+			} else {
+				gaps = true // The table could not be read.
+			}
 		default:
 			findings, issue.Certain = true, true
 		}
@@ -66,6 +70,17 @@ func (c *validateCommand) Run(program *Program) error {
 		lines = []string{"The mapping is valid."}
 	}
 	return program.report(c.JSON, data.ValidateMapping, lines, findings, gaps)
+}
+
+// sampled asks whether an issue's table is a collection of which a part was read.
+func (c *validateCommand) sampled(issue *sources.Issue) bool {
+	var data struct {
+		Connection struct{ Table struct{ Sampled bool } }
+	}
+	err := c.query(`query ($source: String!, $table: String!, $policy: CachePolicy!) {
+	  connection(name: $source) { table(name: $table, cachePolicy: $policy) { sampled } }
+	}`, map[string]any{"source": strings.TrimSpace(issue.Source), "table": issue.Table, "policy": strings.ToUpper(c.CachePolicy)}, &data)
+	return err == nil && data.Connection.Table.Sampled
 }
 
 // report prints a check's outcome and gives its exit code. A finding outranks a gap: it is certain.

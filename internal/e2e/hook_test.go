@@ -15,7 +15,7 @@ func TestRunReportsAJobAndLeavesItsCommandAlone(t *testing.T) {
 	admin := gatewaytest.Serve(t).NewTenant("acme")
 	producer := admin.NewKey("PRODUCER")
 	wrap := func(script string) []string {
-		return []string{"run", "--job", "export", "--input", "postgres://user:hunter2@db:5432/shop.public.orders", "--output", "s3://exports/orders.csv", "--", "sh", "-c", script}
+		return []string{"run", "--job", "export", "--input", "postgres://user:hunter2/hunter2@db:5432/shop.public.orders", "--output", "s3://exports/orders.csv?signature=hunter2", "--", "sh", "-c", script}
 	}
 	// On a busy machine a report can miss the wrapper's time budget, which it then says.
 	for _, script := range []string{"cat; echo problem >&2; exit 3", "cat; echo problem >&2"} {

@@ -121,6 +121,7 @@ func TestCheckGatesMigrations(t *testing.T) {
 func TestValidateReadsFilesAsPeopleWriteThem(t *testing.T) {
 	admin := gatewaytest.Serve(t).NewTenant("acme")
 	admin.Connect("db", testserver.Postgres(t).NewDatabase(t, `create table "2024" ("007" int, "true" int, "null" int, id int)`).Config)
+	admin.Connect("my", testserver.MySQL(t).NewDatabase(t, testserver.MySQLTraps).Config)
 	admin.Connect("down", testserver.Postgres(t).Database("absent").Config)
 	admin.Connect("mongo", testserver.MongoDB(t).NewDatabase(t, `{"big": [`+strings.Repeat(`{"a": 1},`, 1500)+`{"late": 1}]}`).Config)
 	for _, c := range []struct {
@@ -130,8 +131,10 @@ func TestValidateReadsFilesAsPeopleWriteThem(t *testing.T) {
 	}{
 		{"\ufeff{\r\n\t\"db\": {\"2024\": [\"id\"]}\r\n}", 0, "valid"},
 		{"# the export\ndb:\n  2024: [007, true, null, id]\n", 0, "valid"},
+		{"db:\n  2024: &keys [id]\n  public.2024: *keys\n  '\"2024\"':\n", 0, "valid"},
 		{`{"metadata": {"token": "x"}, "dataRequest": {"mappedFields": {"db": {"2024": ["idd"]}}}}`, 1, `did you mean "id"?`},
 		{`{"mongo": {"big": ["late"]}}`, 0, "warning: FIELD_NOT_FOUND"},
+		{`{"my": {"broken": ["x"]}}`, 2, "error: FIELD_NOT_FOUND"},
 		{`{"down": {"t": []}}`, 2, "DATA_SOURCE_DOWN"},
 		{"db:\n  t: [a]\n  t: [b]\n", 2, "line 3"},
 		{`{"db": ["t"]}`, 2, "{source: {table: [field]}}"},

@@ -40,14 +40,18 @@ func TestRotatingTheEncryptionKey(t *testing.T) {
 	rotate := func() { same(t, run(gatewaytest.Command(t, nil, "rotate-key", "--data", server.Data)).Stderr, "") }
 
 	rotate()
-	same(t, readFile(t, keyFile+".old"), before)
+	retired, err := filepath.Glob(keyFile + ".until-*")
+	must(t, err)
+	same(t, readFile(t, retired[0]), before)
 	same(t, admin.Try(tablesQuery, vars{"name": "db"}).Code(), "UNAVAILABLE")
 	server.Stop(syscall.SIGTERM)
 
 	// As if it had been killed after the store changed and before the files did.
 	must(t, os.Rename(keyFile, keyFile+".new"))
-	must(t, os.Rename(keyFile+".old", keyFile))
+	must(t, os.Rename(retired[0], keyFile))
 	rotate()
+	rotate()
+	contains(t, everythingIn(t, server.Data), before)
 	server.Start()
 	same(t, admin.Validate("LIVE", `{"db": {"users": ["id"]}}`), []string{})
 }
