@@ -62,16 +62,26 @@ type exporter struct {
 
 	// The output is kept in chunks, so that growing it never copies it.
 	chunks [][]byte
-	out    bytes.Buffer
+	out    output
 }
 
-const chunkBytes = 64 << 10
+// A chunk is set aside while it has some room left, so that an ordinary value never outgrows it.
+const chunkBytes, chunkSlack = 64 << 10, 2 << 10
+
+// output is lighter than a bytes.Buffer, whose writes are not inlined.
+type output []byte
+
+func (o *output) add(text string) { *o = append(*o, text...) }
+
+func (o *output) Write(text []byte) (int, error) {
+	*o = append(*o, text...)
+	return len(text), nil
+}
 
 // settle pays for what has been written, and sets it aside.
 func (e *exporter) settle() {
-	e.budget.pay(e.out.Len()/bytesPerCost + 1)
-	e.chunks = append(e.chunks, bytes.Clone(e.out.Bytes()))
-	e.out.Reset()
+	e.budget.pay(len(e.out)/bytesPerCost + 1)
+	e.chunks = append(e.chunks, e.out)
 }
 
 func (e *exporter) MarshalGQL(w io.Writer) {
@@ -88,16 +98,21 @@ func (e *exporter) MarshalGQL(w io.Writer) {
 }
 
 func writeList[T any](e *exporter, items []T, write writer[T]) {
-	e.out.WriteByte('[')
-	for i := 0; i < len(items) && !e.budget.spent(); i++ {
+	e.list(len(items), func(i int) { write(items[i]) })
+}
+
+func (e *exporter) list(length int, write func(i int)) {
+	e.out.add("[")
+	for i := 0; i < length && !e.budget.spent(); i++ {
 		if i > 0 {
-			e.out.WriteByte(',')
+			e.out.add(",")
 		}
-		if write(items[i]); e.out.Len() >= chunkBytes {
+		if write(i); len(e.out) >= chunkBytes-chunkSlack {
 			e.settle()
+			e.out = make(output, 0, chunkBytes)
 		}
 	}
-	e.out.WriteByte(']')
+	e.out.add("]")
 }
 
 func (e *exporter) text(text string) {
@@ -107,9 +122,9 @@ func (e *exporter) text(text string) {
 			return
 		}
 	}
-	e.out.WriteByte('"')
-	e.out.WriteString(text)
-	e.out.WriteByte('"')
+	e.out.add(`"`)
+	e.out.add(text)
+	e.out.add(`"`)
 }
 
 func (e *exporter) textOrNull(text string) {
@@ -121,8 +136,8 @@ func (e *exporter) textOrNull(text string) {
 }
 
 func (e *exporter) texts(texts []string) { writeList(e, texts, e.text) }
-func (e *exporter) flag(set bool)        { e.out.WriteString(strconv.FormatBool(set)) }
-func (e *exporter) null()                { e.out.WriteString("null") }
+func (e *exporter) flag(set bool)        { e.out.add(strconv.FormatBool(set)) }
+func (e *exporter) null()                { e.out.add("null") }
 
 // planObject plans an object of the first of types, given a planner for each of its fields that
 // returns nil for one that it cannot write. A nil object is written as null.
@@ -146,12 +161,12 @@ func planObject[T any](e *exporter, selections ast.SelectionSet, types []string,
 			e.null()
 			return
 		}
-		e.out.WriteByte('{')
+		e.out.add("{")
 		for i, write := range writers {
-			e.out.WriteString(keys[i])
+			e.out.add(keys[i])
 			write(object)
 		}
-		e.out.WriteByte('}')
+		e.out.add("}")
 	}
 }
 

@@ -37,8 +37,14 @@ func (e *exporter) table(selections ast.SelectionSet) writer[*catalog.Table] {
 			write := e.foreignKey(field.Selections)
 			return func(t *catalog.Table) { writeList(e, t.References(), write) }
 		case "fields":
-			write := e.field(field.Selections)
-			return func(t *catalog.Table) { writeList(e, t.FieldAssets(), write) }
+			// One value stands for each field in turn, as nothing keeps it once it is written.
+			write, current := e.field(field.Selections), &catalog.Field{}
+			return func(t *catalog.Table) {
+				e.list(len(t.Fields), func(i int) {
+					*current = catalog.Field{Field: &t.Fields[i], Table: t}
+					write(current)
+				})
+			}
 		}
 		return planAsset[*catalog.Table](e, field)
 	})

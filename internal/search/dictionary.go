@@ -71,35 +71,43 @@ func (b *dictionaryBuilder) build() dictionary {
 
 func (d *dictionary) footprint() int { return 2*len(d.keys) + 32*len(d.entries) }
 
-func (d *dictionary) keyLength(id uint32) uint32 {
+func (d *dictionary) start(id uint32) uint32 {
 	if id == 0 {
-		return d.entries[0].end
+		return 0
 	}
-	return d.entries[id].end - d.entries[id-1].end
+	return d.entries[id-1].end
 }
+
+func (d *dictionary) keyLength(id uint32) uint32 { return d.entries[id].end - d.start(id) }
 
 // match ranks every name, by its id.
 func (d *dictionary) match(t term, typos bool) []rank {
 	ranks := make([]rank, len(d.entries))
+	d.matchFrom(0, ranks, &t, typos)
+	return ranks
+}
+
+// matchFrom fills ranks for as many names, from the given id on.
+func (d *dictionary) matchFrom(first uint32, ranks []rank, t *term, typos bool) {
 	typos = typos && t.length >= minTypoLength
-	var start uint32
-	for id := range d.entries {
-		e := &d.entries[id]
+	start, entries := d.start(first), d.entries[first:][:len(ranks)]
+	for i := range entries {
+		e := &entries[i]
+		ranks[i] = noMatch
 		switch {
 		case t.letters&^e.letters|t.pairs[0]&^e.pairs[0]|t.pairs[1]&^e.pairs[1] != 0:
 		case t.opening.missingFrom(&e.pairs) == 0:
-			ranks[id] = rankKey(d.keys[start:e.end], d.keys[e.tail:e.end], d.starts[start:], t.key)
+			ranks[i] = rankKey(d.keys[start:e.end], d.keys[e.tail:e.end], d.starts[start:], t.key)
 		case len(t.key) == 1 || strings.Contains(d.keys[start:e.end], t.key):
-			ranks[id] = substring
+			ranks[i] = substring
 		}
 		// One slip spoils at most two pairs and one letter.
 		if typos && t.repeated&^e.letters == 0 && t.whole.missingFrom(&e.pairs) <= 2 && bits.OnesCount64(t.letters&^e.letters) <= 1 &&
-			ranks[id] == noMatch && hasTypo(d.keys[start:e.end], d.starts[start:], t.key) {
-			ranks[id] = typo
+			ranks[i] == noMatch && hasTypo(d.keys[start:e.end], d.starts[start:], t.key) {
+			ranks[i] = typo
 		}
 		start = e.end
 	}
-	return ranks
 }
 
 func rankKey(key, tail string, starts []bool, term string) (best rank) {

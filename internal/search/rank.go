@@ -2,14 +2,17 @@ package search
 
 import (
 	"cmp"
+	"runtime"
 	"slices"
-	"sync"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/schemagate/schemagate/internal/asset"
 )
 
 // query is a search's text, folded.
 type query struct {
+	// terms has the longest first, as the likeliest to be rare.
 	terms []term
 	// phrase is the terms as one, by which "order total" is exactly order_total.
 	phrase term
@@ -61,91 +64,22 @@ func (p *podium) settle() {
 	}
 }
 
-// matches is how a query's terms match one part.
-type matches struct {
-	terms []termMatch
-	// phrase is by doc, and nil for a single term.
-	phrase []rank
-	// best is each doc's highest rank for any term.
-	best []rank
-}
-
-type termMatch struct {
-	docs, names []rank
-	// scope is the rank in the current item's connection and namespace, and table that or in its name.
-	scope, table rank
-}
-
-func (p *part) matchQuery(q query) *matches {
-	m := &matches{terms: make([]termMatch, len(q.terms))}
-	if len(q.terms) == 1 {
-		m.terms[0] = p.matchTerm(q.terms[0])
-		m.best = m.terms[0].docs
-		return m
-	}
-	var scans sync.WaitGroup
-	for i, t := range q.terms {
-		scans.Go(func() { m.terms[i] = p.matchTerm(t) })
-	}
-	m.phrase, _ = p.match(q.phrase, false)
-	scans.Wait()
-	m.best = make([]rank, len(p.nameOf))
-	for _, t := range m.terms {
-		for doc, found := range t.docs {
-			m.best[doc] = max(m.best[doc], found)
-		}
-	}
-	return m
-}
-
-func (p *part) matchTerm(t term) termMatch {
-	docs, names := p.match(t, true)
-	p.comments.raise(docs, t)
-	p.notes.text.raise(docs, t)
-	return termMatch{docs: docs, names: names}
-}
-
-// enter makes an item the current one.
-func (m *matches) enter(p *part, it *item) {
-	for i := range m.terms {
-		t := &m.terms[i]
-		if t.scope = max(t.names[it.scopes[0]], t.names[it.scopes[1]]); t.scope < prefix {
-			t.scope = noMatch
-		}
-		t.table = max(t.scope, t.names[p.nameOf[it.doc]])
-	}
-}
-
-// score is 0 for no match. Every term must match the doc or what holds it, and one the doc itself;
-// the rank is the weakest of those.
-func (m *matches) score(doc int, isField bool) score {
-	worst, sum := m.best[doc], score(0)
-	if m.phrase == nil {
-		return score(worst) << 24
-	}
-	for i := range m.terms {
-		t := &m.terms[i]
-		found := max(t.docs[doc], t.scope)
-		if isField {
-			found = max(found, t.table)
-		}
-		if found == noMatch {
-			return 0
-		}
-		worst, sum = min(worst, found), sum+score(found)
-	}
-	if phrase := m.phrase[doc]; phrase > worst {
-		worst, sum = phrase, score(phrase)*score(len(m.terms))
-	}
-	return score(worst)<<24 | sum<<8
-}
-
 func (x *index) search(q query, filter *Filter, first, offset int) Page {
 	best := podium{size: offset + first}
+	byPart := make([]podium, len(x.parts))
+	var searches errgroup.Group
+	searches.SetLimit(runtime.GOMAXPROCS(0))
 	for i := range x.parts {
 		if p := &x.parts[i]; !filter.skips(p) {
-			p.search(q, filter, uint32(i), &best)
+			searches.Go(func() error {
+				byPart[i] = p.search(q, filter, uint32(i), best.size)
+				return nil
+			})
 		}
+	}
+	_ = searches.Wait()
+	for _, found := range byPart {
+		best.total, best.hits = best.total+found.total, append(best.hits, found.hits...)
 	}
 	best.settle()
 	page := Page{TotalCount: best.total}
@@ -155,17 +89,18 @@ func (x *index) search(q query, filter *Filter, first, offset int) Page {
 	return page
 }
 
-func (p *part) search(q query, filter *Filter, number uint32, best *podium) {
+func (p *part) search(q query, filter *Filter, number uint32, size int) podium {
+	best := podium{size: size}
 	m, allowed := p.matchQuery(q), filter.allowed(p)
 	for i := range p.items {
 		it := &p.items[i]
 		from, to := filter.docsOf(it)
-		m.enter(p, it)
+		inherited := m.inherited(it)
 		for doc := from; doc < to; doc++ {
-			if m.best[doc] == noMatch || allowed != nil && !allowed[doc] {
+			if max(m.lead[doc], inherited) == noMatch || allowed != nil && !allowed[doc] {
 				continue
 			}
-			s := m.score(doc, doc != it.doc)
+			s := m.score(it, doc)
 			if s == 0 {
 				continue
 			}
@@ -175,6 +110,7 @@ func (p *part) search(q query, filter *Filter, number uint32, best *podium) {
 			}
 		}
 	}
+	return best
 }
 
 func standingOf(it *item, doc int) score {

@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"context"
 	"math"
+	"slices"
 	"strings"
 
 	"github.com/schemagate/schemagate/internal/asset"
@@ -62,6 +63,7 @@ func (s *Service) Search(ctx context.Context, view *catalog.View, text string, f
 	if len(q.terms) > maxTerms {
 		return Page{}, fault.New(fault.LimitExceeded, "a search takes at most %d words", maxTerms)
 	}
+	slices.SortStableFunc(q.terms, func(a, b term) int { return cmp.Compare(b.length, a.length) })
 	x, err := s.indexFor(ctx, view, filter, first, offset)
 	if err != nil || len(q.terms) == 0 {
 		return Page{}, err

@@ -72,12 +72,3 @@ func scopesOf(a asset.Asset) (connection, namespace string) {
 	}
 	return "", ""
 }
-
-// match ranks every doc by its name, and returns the ranks of the names too.
-func (s *segment) match(t term, typos bool) (docs, names []rank) {
-	docs, names = make([]rank, len(s.nameOf)), s.names.match(t, typos)
-	for doc, id := range s.nameOf {
-		docs[doc] = names[id]
-	}
-	return docs, names
-}

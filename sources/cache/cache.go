@@ -106,6 +106,10 @@ func (c *Cache) Get(ctx context.Context, key sources.Key) (*sources.Snapshot, er
 
 // Put keeps the snapshot, unless a read that began later is known.
 func (c *Cache) Put(_ context.Context, key sources.Key, snapshot *sources.Snapshot) error {
+	// Others may hold the earlier of two equal snapshots, and keeping the later would double the memory.
+	if held := c.memory.held(key); held != nil && held.ContentDigest() == snapshot.ContentDigest() {
+		snapshot = held.At(snapshot.CapturedAt)
+	}
 	if c.memory.put(key, snapshot) == snapshot && c.remote != nil {
 		<-c.upload(key, headOf(snapshot), snapshot)
 	}

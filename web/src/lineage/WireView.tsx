@@ -23,6 +23,8 @@ export function WireView({
     targetPosition,
   });
   const { job } = data.step;
+  // The label takes the side of the arrow that the curve does not come from.
+  const [shift, labelY] = sourceY + data.fromY < endY ? ["0", endY + 5] : ["-100%", endY - 5];
   return (
     <>
       <BaseEdge path={curve} interactionWidth={0} />
@@ -33,7 +35,7 @@ export function WireView({
             to={paths.asset(job.urn)}
             className="job-label clip nopan"
             title={`Job ${job.name}`}
-            style={{ transform: `translate(-100%, -100%) translate(${targetX - 6}px, ${endY - 5}px)` }}
+            style={{ transform: `translate(-100%, ${shift}) translate(${targetX - 6}px, ${labelY}px)` }}
           >
             {job.name}
           </Link>

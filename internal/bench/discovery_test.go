@@ -1,0 +1,105 @@
+package bench
+
+import (
+	"fmt"
+	"os"
+	"testing"
+	"time"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/schemagate/schemagate/internal/gateway/gatewaytest"
+)
+
+const (
+	// wholeTable is all that a discovery learns of a table.
+	wholeTable = `name kind comment primaryKey foreignKeys { fields referencedTable referencedFields } fields { name type nullable comment }`
+	// perField is in a reply once for each field.
+	perField = `"nullable":`
+	pageSize = 10_000
+)
+
+// export asks for a page of whole tables.
+func export(c gatewaytest.Client, policy string, tables int, after any) operation {
+	return prepare(c, `query ($policy: CachePolicy!, $first: Int!, $after: String) { connection(name: "db") { snapshot(cachePolicy: $policy) {
+		tables(first: $first, after: $after) { pageInfo { endCursor } nodes { `+wholeTable+` } }
+	} } }`, vars{"policy": policy, "first": tables, "after": after}, perField, tables*columnsPerTable)
+}
+
+// validation checks every field of 20 tables against the cache.
+func validation(c gatewaytest.Client, connection string) operation {
+	tables := vars{}
+	for i := range 20 {
+		var fields []string
+		for column := range columnsPerTable {
+			fields = append(fields, fmt.Sprintf("c%02d", column+1))
+		}
+		tables[fmt.Sprintf("t%05d", 5*i)] = fields
+	}
+	return prepare(c, `mutation ($fields: MappedFields!) { validateMapping(input: {mappedFields: $fields}, cachePolicy: CACHED) { status issues { code } } }`,
+		vars{"fields": vars{connection: tables}}, `"SUCCESS"`, 1)
+}
+
+// BenchmarkDiscovery reads, exports and validates 10,000 tables in one process, and reports its peak.
+func BenchmarkDiscovery(b *testing.B) {
+	db := catalogOf(b, 10_000)
+	g, admin := serveCatalog(b, db)
+	admin.Connect("small", catalogOf(b, 100).Config)
+
+	oneTable := prepare(admin, `{ connection(name: "db") { table(name: "t05000", cachePolicy: LIVE) { `+wholeTable+` } } }`, nil, perField, columnsPerTable)
+	times := interleave(21, floor(b, db), g.settled(export(admin, "LIVE", pageSize, nil).time), g.settled(oneTable.time), g.settled(export(admin, "CACHED", pageSize, nil).time))
+	compare("live discovery of 10,000 tables, all returned", times[1], "floor", times[0], goal{max: 1.5})
+	compare("one table, live", times[2], "floor", times[0], goal{max: 0.1})
+	compare("200,000 fields exported from the cache", times[3], "floor", times[0], goal{max: 1})
+
+	large, small, trivial := validation(admin, "db"), validation(admin, "small"), prepare(admin, `{__typename}`, nil, `"Query"`, 1)
+	times = interleave(1001, large.time, small.time)
+	compare("cached validation of 20 tables", times[0], "on 100 tables", times[1], goal{max: 1.2})
+	rates := interleave(5, large.rate, trivial.rate)
+	compare("cached validation, 16 callers", rates[0], "{__typename}", rates[1], goal{min: 0.2})
+	report("peak memory during all of that", g.memory("VmHWM"), goal{max: 300})
+}
+
+// BenchmarkFirst times what a new process does once: it has no heap yet, and its first discovery
+// also fills Valkey and records a version.
+func BenchmarkFirst(b *testing.B) {
+	db := catalogOf(b, 10_000)
+	times := interleave(7, floor(b, db), func() figure {
+		g, admin := serveCatalog(b, db)
+		defer g.Stop(os.Kill)
+		return export(admin, "LIVE", pageSize, nil).time()
+	})
+	compare("a new process's first live discovery", times[1], "floor", times[0], goal{max: 1.5})
+}
+
+// BenchmarkIdle reads the memory of a gateway that has no tenant.
+func BenchmarkIdle(b *testing.B) {
+	g := serve(b)
+	time.Sleep(6 * time.Second) // Every background loop has had a turn by then.
+	report("idle memory (VmRSS)", g.memory("VmRSS"), goal{max: 50})
+	report("idle memory, without the binary's own pages (RssAnon)", g.memory("RssAnon"), goal{})
+}
+
+// BenchmarkScale discovers 100,000 tables and 10,000, each in a process of its own, and returns all
+// of them: the first page live, and the others from the cache.
+func BenchmarkScale(b *testing.B) {
+	var gateways []gateway
+	var measurements []func() figure
+	for _, tables := range []int{100_000, 10_000} {
+		db := catalogOf(b, tables)
+		g, admin := serveCatalog(b, db)
+		gateways = append(gateways, g)
+		measurements = append(measurements, floor(b, db), g.settled(func() figure {
+			took := export(admin, "LIVE", pageSize, nil).time()
+			for range tables/pageSize - 1 {
+				cursor := gjson.GetBytes(lastReply.Bytes(), "data.connection.snapshot.tables.pageInfo.endCursor").Str
+				took.value += export(admin, "CACHED", pageSize, cursor).time().value
+			}
+			return took
+		}))
+	}
+	times := interleave(5, measurements...)
+	compare("live discovery of 100,000 tables, all returned", times[1], "10,000 tables", times[3], goal{max: 12})
+	compare("  its floor", times[0], "10,000 tables", times[2], goal{})
+	compare("  its peak memory", gateways[0].memory("VmHWM"), "10,000 tables", gateways[1].memory("VmHWM"), goal{max: 12})
+}
