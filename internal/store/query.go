@@ -39,13 +39,22 @@ func (s *Store) Atomically(caller context.Context, change func(context.Context) 
 	}
 	ctx, cancel := context.WithTimeout(caller, transactionTimeout)
 	defer cancel()
-	slowStart := time.AfterFunc(statementTimeout, cancel)
+	// Beginning and ending take no context of their own, and get the time of one statement each.
+	tooSlow := time.AfterFunc(statementTimeout, cancel)
+	defer tooSlow.Stop()
+	leave, err := s.awaitTurn(ctx)
+	if err != nil {
+		return s.explain(caller, err)
+	}
+	defer leave()
 	tx, err := s.writer.BeginTx(ctx, nil)
-	if slowStart.Stop(); err != nil {
+	if err != nil {
 		return s.explain(caller, err)
 	}
 	defer func() { _ = tx.Rollback() }()
-	if err := change(context.WithValue(ctx, transactionKey{}, tx)); err != nil {
+	tooSlow.Stop()
+	err = change(context.WithValue(ctx, transactionKey{}, tx))
+	if tooSlow.Reset(statementTimeout); err != nil {
 		return err
 	}
 	return s.explain(caller, tx.Commit())

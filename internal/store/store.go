@@ -38,6 +38,8 @@ type Store struct {
 	logger *slog.Logger
 	// statements holds the reader's prepared statements by their text, on SQLite.
 	statements sync.Map
+	// turns holds a semaphore for each tenant that has written.
+	turns sync.Map
 }
 
 // OpenSQLite opens or creates the store in a file that only the local user can read.
