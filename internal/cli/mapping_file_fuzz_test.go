@@ -11,6 +11,7 @@ func FuzzMappingFile(f *testing.F) {
 		"\ufeffjob:\r\n  mappedFields:\r\n    shop:\r\n      orders: [007, true]\r\n      users:\r\n",
 		"shop: &a\n  orders: *a\n  <<: *a\n---\n",
 		"? [a]\n: !!map {b: !!seq [c]}",
+		"0:\n 0: ! ",
 	} {
 		f.Add([]byte(text))
 	}
