@@ -1,6 +1,6 @@
 # PART picks benchmarks of the binary by name, as in `make bench-http PART=Discovery`.
 PART ?= .
-BENCH = go test -run '^$$' -timeout 1h -bench
+BENCH = CGO_ENABLED=0 go test -run '^$$' -timeout 1h -bench
 
 .PHONY: bench bench-http bench-packages bench-tools
 
