@@ -47,16 +47,16 @@ func BenchmarkDiscovery(b *testing.B) {
 	admin.Connect("small", catalogOf(b, 100).Config)
 
 	oneTable := prepare(admin, `{ connection(name: "db") { table(name: "t05000", cachePolicy: LIVE) { `+wholeTable+` } } }`, nil, perField, columnsPerTable)
-	times := interleave(21, floor(b, db), g.settled(export(admin, "LIVE", pageSize, nil).time), g.settled(oneTable.time), g.settled(export(admin, "CACHED", pageSize, nil).time))
-	compare("live discovery of 10,000 tables, all returned", times[1], "floor", times[0], goal{max: 1.5})
-	compare("one table, live", times[2], "floor", times[0], goal{max: 0.1})
-	compare("200,000 fields exported from the cache", times[3], "floor", times[0], goal{max: 1})
+	times := interleave(31, floor(b, db), g.settled(export(admin, "LIVE", pageSize, nil).time), g.settled(oneTable.time), g.settled(export(admin, "CACHED", pageSize, nil).time))
+	compareTimes("live discovery of 10,000 tables, all returned", times[1], times[0], goal{max: 1.5})
+	compareTimes("one table, live", times[2], times[0], goal{max: 0.1})
+	compareTimes("200,000 fields exported from the cache", times[3], times[0], goal{max: 1})
 
 	large, small, trivial := validation(admin, "db"), validation(admin, "small"), prepare(admin, `{__typename}`, nil, `"Query"`, 1)
 	times = interleave(1001, large.time, small.time)
-	compare("cached validation of 20 tables", times[0], "on 100 tables", times[1], goal{max: 1.2})
+	compare("cached validation of 20 tables", times[0].median(), "on 100 tables", times[1].median(), goal{max: 1.2})
 	rates := interleave(5, large.rate, trivial.rate)
-	compare("cached validation, 16 callers", rates[0], "{__typename}", rates[1], goal{min: 0.2})
+	compare("cached validation, 16 callers", rates[0].median(), "{__typename}", rates[1].median(), goal{min: 0.2})
 	report("peak memory during all of that", g.memory("VmHWM"), goal{max: 300})
 }
 
@@ -64,12 +64,12 @@ func BenchmarkDiscovery(b *testing.B) {
 // also fills Valkey and records a version.
 func BenchmarkFirst(b *testing.B) {
 	db := catalogOf(b, 10_000)
-	times := interleave(7, floor(b, db), func() figure {
+	times := interleave(15, floor(b, db), func() figure {
 		g, admin := serveCatalog(b, db)
 		defer g.Stop(os.Kill)
 		return export(admin, "LIVE", pageSize, nil).time()
 	})
-	compare("a new process's first live discovery", times[1], "floor", times[0], goal{max: 1.5})
+	compareTimes("a new process's first live discovery", times[1], times[0], goal{max: 1.5})
 }
 
 // BenchmarkIdle reads the memory of a gateway that has no tenant.
@@ -99,7 +99,7 @@ func BenchmarkScale(b *testing.B) {
 		}))
 	}
 	times := interleave(5, measurements...)
-	compare("live discovery of 100,000 tables, all returned", times[1], "10,000 tables", times[3], goal{max: 12})
-	compare("  its floor", times[0], "10,000 tables", times[2], goal{})
+	compare("live discovery of 100,000 tables, all returned", times[1].median(), "10,000 tables", times[3].median(), goal{max: 12})
+	compare("  its floor", times[0].median(), "10,000 tables", times[2].median(), goal{})
 	compare("  its peak memory", gateways[0].memory("VmHWM"), "10,000 tables", gateways[1].memory("VmHWM"), goal{max: 12})
 }

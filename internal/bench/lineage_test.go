@@ -72,8 +72,8 @@ func BenchmarkIntake(b *testing.B) {
 			return store.PutLineage(ctx, tenant.ID, 0, []lineage.Record{{ID: fmt.Sprintf("floor%09d", i), Body: bodies[i]}})
 		})
 	}), g.settled(sending(func(i int) error { return post(producer, "/api/v1/lineage", bodies[i], io.Discard) })))
-	report(fmt.Sprintf("lineage events of %.1f KB, 16 senders", float64(len(bodies[0]))/1000), rates[1], goal{min: 2000})
-	compare("  the same", rates[1], "bare durable inserts", rates[0], goal{min: 0.34})
+	report(fmt.Sprintf("lineage events of %.1f KB, 16 senders", float64(len(bodies[0]))/1000), rates[1].median(), goal{min: 2000})
+	compare("  the same", rates[1].median(), "bare durable inserts", rates[0].median(), goal{min: 0.34})
 }
 
 // BenchmarkImpact links 10,000 tables into trees of 501, so that dropping a root's column breaks
@@ -95,6 +95,6 @@ func BenchmarkImpact(b *testing.B) {
 	impact := prepare(admin, `{ impact(changes: [{connection: "db", table: "t00000", field: "c01"}]) { affected { distance certain asset { urn name } } } }`,
 		nil, `"distance":`, 2*(tree-1))
 	times := interleave(101, impact.time, prepare(admin, `{__typename}`, nil, `"Query"`, 1).time)
-	report("an impact of 1,000 assets", times[0], goal{max: 20})
-	compare("  the same", times[0], "{__typename}", times[1], goal{})
+	report("an impact of 1,000 assets", times[0].median(), goal{max: 20})
+	compare("  the same", times[0].median(), "{__typename}", times[1].median(), goal{})
 }

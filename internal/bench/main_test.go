@@ -1,6 +1,7 @@
 package bench
 
 import (
+	"cmp"
 	"flag"
 	"fmt"
 	"os"
@@ -88,14 +89,21 @@ func compare(what string, measured figure, otherName string, other figure, g goa
 	rows = append(rows, append([]string{what, measured.String(), otherName + ": " + other.String(), ratio.String()}, g.judge(ratio.value, "×")...))
 }
 
-func median(figures []figure) figure {
-	values := make([]float64, len(figures))
-	for i, f := range figures {
-		values[i] = f.value
-	}
-	slices.Sort(values)
-	return figure{values[len(values)/2], figures[0].unit}
+// compareTimes adds a row for the medians, and one for the fastest runs: a noisy host can slow most
+// runs of a floor, and flatter the first.
+func compareTimes(what string, measured, floor sample, g goal) {
+	compare(what, measured.median(), "floor", floor.median(), g)
+	compare("  the fastest runs", measured.sorted()[0], "floor", floor.sorted()[0], g)
 }
+
+// sample is the rounds of one measurement.
+type sample []figure
+
+func (s sample) sorted() sample {
+	return slices.SortedFunc(slices.Values(s), func(a, b figure) int { return cmp.Compare(a.value, b.value) })
+}
+
+func (s sample) median() figure { return s.sorted()[len(s)/2] }
 
 func timed(run func()) figure {
 	began := time.Now()
@@ -103,18 +111,13 @@ func timed(run func()) figure {
 	return milliseconds(time.Since(began))
 }
 
-// interleave takes each measurement in turn, so that a busy machine slows them alike, and returns
-// the medians.
-func interleave(rounds int, measurements ...func() figure) []figure {
-	taken := make([][]figure, len(measurements))
+// interleave takes each measurement in turn, so that a busy machine slows them alike.
+func interleave(rounds int, measurements ...func() figure) []sample {
+	samples := make([]sample, len(measurements))
 	for range rounds {
 		for i, measure := range measurements {
-			taken[i] = append(taken[i], measure())
+			samples[i] = append(samples[i], measure())
 		}
 	}
-	medians := make([]figure, len(taken))
-	for i := range taken {
-		medians[i] = median(taken[i])
-	}
-	return medians
+	return samples
 }

@@ -3,7 +3,6 @@ package bench
 import (
 	"context"
 	"fmt"
-	"math"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -74,7 +73,7 @@ func BenchmarkPeers(b *testing.B) {
 	db := catalogOf(b, tables)
 	g, admin := serveCatalog(b, db)
 	discover := g.settled(export(admin, "LIVE", pageSize, nil).time)
-	var ours []figure
+	var ours sample
 	fastest := milliseconds(*peerLimit)
 	for _, p := range peers(b) {
 		ours = append(ours, discover(), discover(), discover())
@@ -91,8 +90,8 @@ func BenchmarkPeers(b *testing.B) {
 			b.Fatalf("%s found %d columns: %v", p.name, columns, err)
 		default:
 			report("peer: "+p.name, figure{seconds * 1000, " ms"}, goal{})
-			fastest.value = math.Min(fastest.value, seconds*1000)
+			fastest.value = min(fastest.value, seconds*1000)
 		}
 	}
-	compare("the fastest peer", fastest, "live discovery", median(ours), goal{min: 10})
+	compare("the fastest peer", fastest, "live discovery", ours.median(), goal{min: 10})
 }
