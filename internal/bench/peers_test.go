@@ -67,31 +67,48 @@ func peers(b *testing.B) []peer {
 	return append(all, program("SQLAlchemy, in bulk", python, "testdata/inspector.py", "bulk"), program("SQLAlchemy, per table", python, "testdata/inspector.py", "each"))
 }
 
-// BenchmarkPeers runs each peer once, with live discoveries in between.
+// time is false where the peer passed the limit.
+func (p peer) time(b *testing.B, db *testserver.PostgresDatabase, wantColumns int) (figure, bool) {
+	ctx, cancel := context.WithTimeout(b.Context(), *peerLimit)
+	defer cancel()
+	seconds, columns, err := p.read(ctx, db.URL())
+	if ctx.Err() != nil {
+		// The server would go on with the abandoned query.
+		db.Exec(b, "select pg_terminate_backend(pid) from pg_stat_activity where datname = current_database() and pid <> pg_backend_pid()")
+		return figure{}, false
+	}
+	if err != nil || columns != wantColumns {
+		b.Fatalf("%s found %d columns: %v", p.name, columns, err)
+	}
+	return figure{seconds * 1000, " ms"}, true
+}
+
+// BenchmarkPeers runs a quick peer three times and a slow one once, with live discoveries in between.
 func BenchmarkPeers(b *testing.B) {
-	const tables = 10_000
+	const tables, slow = 10_000, 10 * time.Second
 	db := catalogOf(b, tables)
 	g, admin := serveCatalog(b, db)
 	discover := g.settled(export(admin, "LIVE", pageSize, nil).time)
 	var ours sample
 	fastest := milliseconds(*peerLimit)
 	for _, p := range peers(b) {
-		ours = append(ours, discover(), discover(), discover())
-		ctx, cancel := context.WithTimeout(b.Context(), *peerLimit)
-		seconds, columns, err := p.read(ctx, db.URL())
-		late := ctx.Err() != nil
-		cancel()
-		switch {
-		case late:
-			rows = append(rows, []string{"peer: " + p.name, fmt.Sprintf("over %g s", peerLimit.Seconds()), "", "", "", ""})
-			// The server would go on with the abandoned query.
-			db.Exec(b, "select pg_terminate_backend(pid) from pg_stat_activity where datname = current_database() and pid <> pg_backend_pid()")
-		case err != nil || columns != tables*columnsPerTable:
-			b.Fatalf("%s found %d columns: %v", p.name, columns, err)
-		default:
-			report("peer: "+p.name, figure{seconds * 1000, " ms"}, goal{})
-			fastest.value = min(fastest.value, seconds*1000)
+		var theirs sample
+		for range 3 {
+			ours = append(ours, interleave(5, discover)[0]...)
+			took, inTime := p.time(b, db, tables*columnsPerTable)
+			if inTime {
+				theirs = append(theirs, took)
+			}
+			if !inTime || took.value > milliseconds(slow).value {
+				break
+			}
 		}
+		if len(theirs) == 0 {
+			rows = append(rows, []string{"peer: " + p.name, fmt.Sprintf("over %g s", peerLimit.Seconds()), "", "", "", ""})
+			continue
+		}
+		report("peer: "+p.name, theirs.median(), goal{})
+		fastest.value = min(fastest.value, theirs.median().value)
 	}
 	compare("the fastest peer", fastest, "live discovery", ours.median(), goal{min: 10})
 }
