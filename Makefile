@@ -11,16 +11,19 @@ LINT = .tools/golangci-lint-$(LINT_VERSION)/golangci-lint
 WEB_SOURCES = schema.graphqls $(shell find web -type f -not -path 'web/node_modules/*' -not -path 'web/dist/*' -not -path 'web/test-results/*' -not -path 'web/src/generated/*')
 HAS_NODE = $(shell command -v npm)
 
-.PHONY: run build install web test test-web test-bi lint generate check-generated bench dist
+# Only the race detector needs cgo. Leaving it off elsewhere lets every target share one build cache.
+export CGO_ENABLED = $(if $(findstring -race,$(TEST_FLAGS)),1,0)
+
+.PHONY: run build install web test test-web test-bi lint generate check-generated dist
 
 run: build ## Serve the demo. Pass flags as ARGS='--listen 127.0.0.1:9000'.
 	./schemagate serve --demo $(ARGS)
 
 build: web ## Build ./schemagate, with the web catalog where Node is installed.
-	CGO_ENABLED=0 go build $(GO_BUILD_FLAGS) -o schemagate .
+	go build $(GO_BUILD_FLAGS) -o schemagate .
 
 install: web ## The same, into Go's bin folder.
-	CGO_ENABLED=0 go install $(GO_BUILD_FLAGS) .
+	go install $(GO_BUILD_FLAGS) .
 
 ifeq ($(HAS_NODE),)
 web:
@@ -61,18 +64,19 @@ check-generated: generate
 	go mod tidy -diff
 	git diff --exit-code --stat -- graph
 
-dist: web/dist/app/index.html ## Build an archive for each of PLATFORMS into dist/.
+dist: web/dist/app/index.html ## Build an archive for each of PLATFORMS into dist/. Needs Node and zip.
 	rm -rf dist
 	@set -e; for platform in $(PLATFORMS); do \
 		os=$${platform%/*}; arch=$${platform#*/}; name=schemagate-$(VERSION)-$$os-$$arch; \
 		echo "dist/$$name"; mkdir -p dist/$$name; \
-		CGO_ENABLED=0 GOOS=$$os GOARCH=$$arch go build -trimpath $(GO_BUILD_FLAGS) -o dist/$$name/ .; \
+		GOOS=$$os GOARCH=$$arch go build -trimpath $(GO_BUILD_FLAGS) -o dist/$$name/ .; \
 		cp -R README.md CHANGELOG.md schema.graphqls docs dist/$$name/; \
-		if [ $$os = windows ]; then git archive --format=zip -o dist/$$name.zip --prefix=$$name/ --add-file=dist/$$name/schemagate.exe HEAD README.md CHANGELOG.md schema.graphqls docs; \
-		else tar -C dist -czf dist/$$name.tar.gz $$name; fi; \
+		if [ $$os = windows ]; then (cd dist && zip -qr $$name.zip $$name); else tar -C dist -czf dist/$$name.tar.gz $$name; fi; \
 		rm -r dist/$$name; \
 	done
 	cd dist && shasum -a 256 * > SHA256SUMS
+
+include internal/bench/bench.mk
 
 $(GQLGEN):
 	GOBIN=$(abspath $(@D)) go install github.com/99designs/gqlgen@$(GQLGEN_VERSION)

@@ -117,8 +117,8 @@ func (e *Engine) DiscoverTables(ctx context.Context, source Source, selection Se
 	}
 	// With nothing cached, a whole read that began earlier may still be on its way to the cache.
 	if cached := e.cached(ctx, source.Key); cached == nil || contradicts(snapshot, cached, selection) {
-		e.closeFlight(source.Key)
-		e.logCacheError(e.options.Cache.Drop(context.WithoutCancel(ctx), source.Key, snapshot.CapturedAt))
+		outdatedBefore := e.overtake(source.Key, partialRead{snapshot, selection}, cached == nil)
+		e.logCacheError(e.options.Cache.Drop(context.WithoutCancel(ctx), source.Key, outdatedBefore))
 	}
 	return snapshot, nil
 }

@@ -130,20 +130,19 @@ func TestLiveCallsThatWaitShareTheNextRead(t *testing.T) {
 	})
 }
 
-func TestReadThatAPartialOneOvertookIsNeitherJoinedNorCached(t *testing.T) {
-	for _, joins := range []bool{true, false} {
+func TestReadThatAPartialOneOvertookIsRepeatedOnlyIfContradicted(t *testing.T) {
+	for migrated, wantReads := range map[string]int{"old": 2, "new": 3} {
 		withHeldReads(t, sources.Options{}, func(t *testing.T, driver *fakeDriver, engine *sources.Engine, shop sources.Source) {
 			slow := begin(t.Context(), engine, shop, sources.Cached)
-			driver.migrate("new")
-			_, err := engine.DiscoverTables(t.Context(), shop, sources.Selection{Names: []string{"new"}})
+			driver.migrate(migrated)
+			_, err := engine.DiscoverTables(t.Context(), shop, sources.Selection{Names: []string{migrated}})
 			testserver.Must(t, err)
-			if !joins {
-				driver.hold <- struct{}{}
-				<-slow
-			}
 			later := begin(t.Context(), engine, shop, sources.Cached)
 			close(driver.hold)
-			same(t, <-later, "SOURCE [new]")
+			<-slow
+			same(t, <-later, "SOURCE ["+migrated+"]")
+			same(t, discovery(t.Context(), engine, shop, sources.Cached), "CACHE ["+migrated+"]")
+			same(t, int(driver.opened.Load()), wantReads)
 		})
 	}
 }

@@ -1,6 +1,10 @@
 package sources
 
-import "context"
+import (
+	"context"
+	"slices"
+	"time"
+)
 
 // flight is one whole read, shared by those who wait for it. It is cancelled when the last one leaves.
 type flight struct {
@@ -12,6 +16,9 @@ type flight struct {
 	// open holds until the flight starts to get its answer. Up to then even a live call may join.
 	open bool
 	live bool
+	// began is set while the source is being read, and overtakers are the partial reads that ended meanwhile.
+	began      time.Time
+	overtakers []partialRead
 
 	// Set before done is closed.
 	snapshot *Snapshot
@@ -61,23 +68,55 @@ func (e *Engine) fly(ctx context.Context, source Source, f *flight) {
 		}
 	}
 	f.origin = FromSource
-	f.snapshot, f.err = e.read(ctx, source, Selection{}, func() {
+	// Callers may have joined who saw a partial read that contradicts this one, so it is made again.
+	for mayRepeat := true; ; mayRepeat = false {
+		f.snapshot, f.err = e.read(ctx, source, Selection{}, func() {
+			e.mu.Lock()
+			defer e.mu.Unlock()
+			if f.open = false; mayRepeat {
+				f.began = time.Now().Truncate(time.Microsecond)
+			}
+		})
 		e.mu.Lock()
-		f.open = false
+		overtakers := f.overtakers
+		f.began, f.overtakers = time.Time{}, nil
 		e.mu.Unlock()
-	})
-	if f.err == nil {
-		e.Remember(ctx, source, f.snapshot)
+		if f.err != nil {
+			return
+		}
+		if !slices.ContainsFunc(overtakers, func(p partialRead) bool { return contradicts(p.snapshot, f.snapshot, p.selection) }) {
+			e.Remember(ctx, source, f.snapshot)
+			return
+		}
 	}
 }
 
-// closeFlight keeps later callers from joining a read that has begun, and may be out of date.
-func (e *Engine) closeFlight(key Key) {
+type partialRead struct {
+	snapshot  *Snapshot
+	selection Selection
+}
+
+const maxOvertakers = 1000
+
+// overtake deals with a whole read that may be older than a partial one, and returns the time before
+// which reads must not be cached. Where it can, it leaves the flight to compare the two when it ends,
+// or a stream of table look-ups would keep the cache from ever filling. Otherwise it keeps later
+// callers from joining.
+func (e *Engine) overtake(key Key, partial partialRead, mayWait bool) (outdatedBefore time.Time) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	if f := e.flights[key]; f != nil && !f.open {
+	switch f := e.flights[key]; {
+	case f == nil || f.open:
+	case mayWait && !f.began.IsZero() && len(f.overtakers) < maxOvertakers:
+		if f.began.After(partial.snapshot.CapturedAt) {
+			break
+		}
+		f.overtakers = append(f.overtakers, partial)
+		return f.began
+	default:
 		delete(e.flights, key)
 	}
+	return partial.snapshot.CapturedAt
 }
 
 // land needs e.mu.

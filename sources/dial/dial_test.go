@@ -99,13 +99,13 @@ func TestHTTPClientFollowsNoRedirect(t *testing.T) {
 func TestCloseEndsEverySocket(t *testing.T) {
 	address, _ := serve(t)
 	dialer := New(Policy{})
-	metered, err := dialer.DialContext(t.Context(), "tcp", address)
-	bare, bareErr := dialer.DialBare(t.Context(), "tcp", address)
-	if _, isTCP := bare.(*net.TCPConn); err != nil || !isTCP {
-		t.Fatal(err, bareErr)
+	first, err := dialer.DialContext(t.Context(), "tcp", address)
+	second, secondErr := dialer.DialContext(t.Context(), "tcp", address)
+	if err != nil || secondErr != nil {
+		t.Fatal(err, secondErr)
 	}
 	time.AfterFunc(10*time.Millisecond, dialer.Close)
-	for _, socket := range []net.Conn{metered, bare} {
+	for _, socket := range []net.Conn{first, second} {
 		if _, err := socket.Read(make([]byte, 1)); !errors.Is(err, net.ErrClosed) {
 			t.Error(err)
 		}

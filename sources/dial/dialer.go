@@ -36,15 +36,6 @@ func New(policy Policy) *Dialer {
 
 // DialContext opens a socket whose reads count towards ReadLimit.
 func (d *Dialer) DialContext(ctx context.Context, network, address string) (net.Conn, error) {
-	socket, err := d.DialBare(ctx, network, address)
-	if err != nil {
-		return nil, err
-	}
-	return &meteredConn{Conn: socket, received: &d.received}, nil
-}
-
-// DialBare opens a *net.TCPConn, for a driver that needs one. Its reads are not counted.
-func (d *Dialer) DialBare(ctx context.Context, network, address string) (net.Conn, error) {
 	if d.lifetime.Err() != nil {
 		return nil, net.ErrClosed
 	}
@@ -63,7 +54,7 @@ func (d *Dialer) DialBare(ctx context.Context, network, address string) (net.Con
 		return nil, net.ErrClosed
 	}
 	d.sockets = append(d.sockets, socket)
-	return socket, nil
+	return &meteredConn{Conn: socket, received: &d.received}, nil
 }
 
 // Err is the error of the latest dial, for drivers that hide it.

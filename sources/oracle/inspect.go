@@ -50,7 +50,7 @@ func (c *conn) List(ctx context.Context) (sources.NameRules, []sources.TableID, 
 		return c.rules, nil, err
 	}
 	views, _ := flat.AsViews(synonyms.shown(c.rules), c.rules, tables.List())
-	return c.rules, append(flat.IDs(tables.List()), flat.IDs(views)...), nil
+	return c.rules, append(flat.IDs(tables.List()), flat.IDs(views)...), tables.Err()
 }
 
 // Read gives no native ids and no epoch. Column ids shift when a column is dropped, object ids are
@@ -74,7 +74,7 @@ func (c *conn) Read(ctx context.Context, selection sources.Selection) (*sources.
 		list[i].Warning = warning(list[i].Fields)
 	}
 	views, _ := flat.AsViews(synonyms, c.rules, list)
-	return &sources.Structure{Rules: c.rules, Tables: append(list, views...)}, nil
+	return &sources.Structure{Rules: c.rules, Tables: append(list, views...)}, tables.Err()
 }
 
 // readTables merges the rows of one name: the table that holds a materialized view, an external

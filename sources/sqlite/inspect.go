@@ -1,6 +1,7 @@
 package sqlite
 
 import (
+	"cmp"
 	"context"
 	_ "embed"
 	"encoding/json"
@@ -58,7 +59,8 @@ func (c *conn) Read(ctx context.Context, selection sources.Selection) (*sources.
 func (c *conn) readNames(ctx context.Context) (*catalog, error) {
 	catalog := &catalog{computed: map[string]bool{}, spellings: map[string]string{}}
 	var name, kind string
-	return catalog, c.Each(ctx, tablesSQL, nil, []any{&name, &kind}, func() { catalog.addTable(name, kind) })
+	err := c.Each(ctx, tablesSQL, nil, []any{&name, &kind}, func() { catalog.addTable(name, kind) })
+	return catalog, cmp.Or(err, catalog.Err())
 }
 
 func (c *conn) readForeignKeys(ctx context.Context, catalog *catalog, names []string) error {

@@ -50,7 +50,7 @@ func (c *conn) List(ctx context.Context) (sources.NameRules, []sources.TableID, 
 		return c.rules, nil, err
 	}
 	views, _ := flat.AsViews(synonyms, c.rules, tables.List())
-	return c.rules, append(flat.IDs(tables.List()), flat.IDs(views)...), nil
+	return c.rules, append(flat.IDs(tables.List()), flat.IDs(views)...), tables.Err()
 }
 
 func (c *conn) Read(ctx context.Context, selection sources.Selection) (*sources.Structure, error) {
@@ -72,7 +72,7 @@ func (c *conn) Read(ctx context.Context, selection sources.Selection) (*sources.
 		settle(&list[i])
 	}
 	views, _ := flat.AsViews(synonyms, c.rules, list)
-	return &sources.Structure{Rules: c.rules, Epoch: epoch, Tables: append(list, views...)}, nil
+	return &sources.Structure{Rules: c.rules, Epoch: epoch, Tables: append(list, views...)}, tables.Err()
 }
 
 // readEpoch is empty where the server lacks the view or hides its row.

@@ -12,6 +12,8 @@ import (
 type Session struct {
 	*sql.Conn
 	db *sql.DB
+	// querying stays set where the driver panicked in a query, after which database/sql keeps its lock.
+	querying bool
 }
 
 // Connect signs in.
@@ -31,16 +33,30 @@ func Take(ctx context.Context, db *sql.DB) (session *Session, err error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Session{conn, db}, nil
+	return &Session{Conn: conn, db: db}, nil
 }
 
 // Close ends the session.
-func (s *Session) Close(context.Context) error { return errors.Join(s.Conn.Close(), s.db.Close()) }
+func (s *Session) Close(context.Context) error {
+	if s.querying {
+		return s.db.Close()
+	}
+	return errors.Join(s.Conn.Close(), s.db.Close())
+}
+
+// QueryRowContext is [sql.Conn.QueryRowContext].
+func (s *Session) QueryRowContext(ctx context.Context, query string, args ...any) *sql.Row {
+	s.querying = true
+	row := s.Conn.QueryRowContext(ctx, query, args...)
+	s.querying = false
+	return row
+}
 
 // Each runs a query, scans each row into the same destinations, and then calls row.
 func (s *Session) Each(ctx context.Context, query string, args, into []any, row func()) error {
+	s.querying = true
 	rows, err := s.QueryContext(ctx, query, args...)
-	if err != nil {
+	if s.querying = false; err != nil {
 		return err
 	}
 	defer rows.Close()
