@@ -119,6 +119,12 @@ type ViewReader interface {
 	Views(ctx context.Context) ([]ViewDefinition, error)
 }
 
+// UnseenUseLister lists the tables and fields that something depends on which is no view of
+// [ViewReader]'s, such as a view that the account cannot see. It does not say what that is.
+type UnseenUseLister interface {
+	UnseenUses(ctx context.Context) ([]Dependency, error)
+}
+
 // StatementLister reads the engine's statement statistics, for the connected database only.
 type StatementLister interface {
 	// Statements returns up to limit texts that write tables, most frequent first. Never store or log them.

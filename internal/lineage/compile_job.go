@@ -40,8 +40,12 @@ func (c *compiler) slot(s *slot) {
 			c.pair(c.link(c.table(claim.Columns.Tables[flow.Table]), output), flow.From, flow.To, flagIf(!flow.Indirect, direct))
 		}
 		var elsewhere map[*node]bool
+		var analysis sqlflow.Analysis
+		var scope sqlScope
 		if len(claim.SQL) > 0 {
-			elsewhere = c.claimSQL(claim, output)
+			scope = c.claimScope(claim)
+			analysis = analyze(claim.SQL, scope)
+			elsewhere = c.claimSQL(claim, analysis, scope, output)
 		}
 		for _, dataset := range claim.Tables {
 			if input := c.table(dataset); c.links[[2]*node{input, output}] == nil && !elsewhere[input] {
@@ -55,15 +59,30 @@ func (c *compiler) slot(s *slot) {
 		if !written && output != job {
 			c.link(job, output)
 		}
+		c.qualify(analysis, scope, output)
 		c.flush()
+	}
+}
+
+// qualify tells a run's links what else its SQL says: the fields that it writes, and that a part which
+// could not be read may use any field.
+func (c *compiler) qualify(analysis sqlflow.Analysis, scope sqlScope, output *node) {
+	var written []string
+	for _, write := range analysis.Writes {
+		if scope.node(write.TableRef) == output {
+			written = append(written, write.Fields...)
+		}
+	}
+	for _, l := range c.links {
+		if l.to == output {
+			l.written, l.uncertain = written, l.uncertain || analysis.Problem != ""
+		}
 	}
 }
 
 // claimSQL adds what a run's SQL says of one output, which is the job itself where it has none.
 // It returns the inputs that are known to feed only other outputs.
-func (c *compiler) claimSQL(claim *claim, output *node) (elsewhere map[*node]bool) {
-	scope := c.claimScope(claim)
-	analysis := analyze(claim.SQL, scope)
+func (c *compiler) claimSQL(claim *claim, analysis sqlflow.Analysis, scope sqlScope, output *node) (elsewhere map[*node]bool) {
 	if len(claim.Columns.Flows) > 0 {
 		c.addUnmentioned(analysis, scope, output)
 		return nil

@@ -155,6 +155,20 @@ func TestSQLFacet(t *testing.T) {
 	f.wantBroken(drop("orders", "id"), "1 script?", "2 totals?")
 }
 
+func TestWritersAndUnreadSQLAreUncertain(t *testing.T) {
+	f := onSQLite(t)
+	f.shop(table("source", "a", "b"), table("plain", "x"), table("filled", "a", "zero", "other"), table("called", "a"))
+	f.send(
+		completed("bare", 1).writes(pg("plain")),
+		completed("fill", 1).reads(pg("source")).writes(pg("filled")).sql(`insert into filled (a, zero) select a, 0 from source`),
+		completed("call", 1).reads(pg("source")).writes(pg("called")).sql(`insert into called select a from source; call finish()`),
+	)
+	f.wantBroken(drop("plain", "x"), "1 bare?")
+	f.wantBroken(drop("filled", "zero"), "1 fill?")
+	f.wantBroken(drop("filled", "other"))
+	f.wantBroken(drop("source", "b"), "1 call?", "2 called?")
+}
+
 func TestAModelsStarBreaksOnlyThoseWhoNameTheColumn(t *testing.T) {
 	f := onSQLite(t)
 	f.shop(table("orders", "id", "amount", "note"), table("old", "id", "amount", "note"), table("staged", "id", "amount", "note"), table("totals", "sum"))

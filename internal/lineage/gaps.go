@@ -62,15 +62,42 @@ func (g *Graph) siteGaps(touched map[*site]bool) (gaps []string) {
 			} else if m.Stale(g.now) {
 				gaps = append(gaps, fmt.Sprintf("connection %q is stale: it was last read at %s", m.Name, m.Head.CheckedAt.UTC().Format(time.RFC3339)))
 			}
-			if u := g.x.units[pullRecord.id(m.ID)]; u != nil {
-				if facts, ok := u.facts.(*pullFacts); ok {
-					gaps = append(gaps, fmt.Sprintf("at the last pull of connection %q, %s", m.Name, facts.Problem))
-				}
+			facts := g.x.lastPull(m)
+			if facts.Problem != "" {
+				gaps = append(gaps, fmt.Sprintf("at the last pull of connection %q, %s", m.Name, facts.Problem))
+			}
+			if facts.Digest != "" && m.snapshot != nil && facts.Digest != m.snapshot.Digest() && len(s.viewGaps) == 0 {
+				gaps = append(gaps, fmt.Sprintf("connection %q has changed since a pull last read its views", m.Name))
 			}
 		}
 		gaps = append(gaps, s.viewGaps...)
 	}
 	return gaps
+}
+
+func (x *index) lastPull(m member) *pullFacts {
+	if u := x.units[pullRecord.id(m.ID)]; u != nil {
+		if facts, ok := u.facts.(*pullFacts); ok {
+			return facts
+		}
+	}
+	return &pullFacts{}
+}
+
+// noteUnseenUses gives a gap for a change to what something that is not followed depends on.
+func (s *spread) noteUnseenUses(root *step) {
+	if !root.recorded {
+		return
+	}
+	for _, m := range root.site.members {
+		if slices.ContainsFunc(s.x.lastPull(m).Unseen, func(use sources.Dependency) bool {
+			return use.Table == root.id && (root.field == "" || use.Field == "" || use.Field == root.field)
+		}) {
+			s.gaps = append(s.gaps, fmt.Sprintf("an inheriting table, or a view outside the coverage or the rights of connection %q, depends on %q, and is not followed",
+				m.Name, strings.TrimSuffix(root.site.rules.Label(root.id)+"."+root.field, ".")))
+			return
+		}
+	}
 }
 
 // tenantGaps concern every impact: a reader that we have not heard of could be reading anything.

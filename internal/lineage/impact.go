@@ -140,6 +140,7 @@ func (g *Graph) spread(changes []ProposedChange, limit int) (*Impact, error) {
 	for _, root := range level {
 		s.followKeys(root)
 		s.followWriters(root)
+		s.noteUnseenUses(root)
 	}
 	for len(level) > 0 && len(s.listed) <= limit {
 		for _, from := range level {
@@ -279,10 +280,17 @@ func (s *spread) followKeys(root *step) {
 // survives, so this is never certain.
 func (s *spread) followWriters(root *step) {
 	for _, l := range root.in {
-		if l.job != nil && (root.field == "" || slices.ContainsFunc(l.pairs, func(p pair) bool { return p.to == root.field })) {
+		if l.job != nil && (root.field == "" || l.mayWrite(root.field)) {
 			s.take(root, point{node: l.job}, false, concerns)
 		}
 	}
+}
+
+// mayWrite is true, too, where it is not known which fields are written.
+func (l *link) mayWrite(field string) bool {
+	known := len(l.written) > 0 || slices.ContainsFunc(l.pairs, func(p pair) bool { return p.to != "" })
+	return !known || slices.ContainsFunc(l.pairs, func(p pair) bool { return p.to == field }) ||
+		slices.ContainsFunc(l.written, func(name string) bool { return strings.EqualFold(name, field) })
 }
 
 func (s *spread) recordedNode(in *site, id sources.TableID) *node {

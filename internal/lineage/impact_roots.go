@@ -31,6 +31,9 @@ func (s *spread) roots(change ProposedChange) ([]*step, error) {
 	if err != nil {
 		return nil, err
 	}
+	if change.Kind == Rename && change.Field == "" && len(nodes) > 0 && nodes[0].recorded {
+		nodes = nodes[:1] // Partitions keep their names.
+	}
 	var roots []*step
 	for _, n := range nodes {
 		table := s.x.tableAsset(n, connection)

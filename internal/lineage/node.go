@@ -136,6 +136,8 @@ type link struct {
 	pairs []pair
 	// uncertain is set where fields may be used that pairs lacks.
 	uncertain bool
+	// written are the fields of to that a job's SQL writes, constants included.
+	written []string
 	// passes is set where every column of from is also a column of to.
 	passes bool
 }

@@ -1,6 +1,7 @@
 package lineage
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -36,10 +37,14 @@ type statementFacts struct {
 	SQL json.RawMessage `json:"sql"`
 }
 
-// pullFacts is there while a connection's last PullSQL could not read everything.
+// pullFacts is what a connection's last PullSQL could not see. Where that is nothing, there is no record.
 type pullFacts struct {
 	origin
-	Problem string `json:"problem"`
+	Problem string `json:"problem,omitempty"`
+	// Digest is that of the structure whose views were read, if it has any. A later one may have others.
+	Digest string `json:"digest,omitempty"`
+	// Unseen is used by something that is not followed, and that the tenant may not be meant to know of.
+	Unseen []sources.Dependency `json:"unseen,omitempty"`
 }
 
 // sqlPull is one PullSQL.
@@ -50,6 +55,7 @@ type sqlPull struct {
 	snapshot   *sources.Snapshot
 	covers     func(sources.TableID) bool
 	rules      sources.NameRules
+	unseen     []sources.Dependency
 }
 
 // PullSQL reads the connection's view definitions and, if its plan says so, its query log. Where the
@@ -61,7 +67,12 @@ func (s *Service) PullSQL(ctx context.Context, connection *catalog.Connection) (
 		return "", err
 	}
 	p := sqlPull{Service: s, connection: connection, origin: origin{connection.ID, target(connection)}, rules: sources.DefaultRules(connection.Config)}
-	latest, err := s.options.Catalog.Latest(ctx, connection)
+	// The pull that calls this has just moved the head.
+	current, err := s.options.Catalog.Connection(ctx, connection.Tenant, connection.Name)
+	if err != nil {
+		return "", err
+	}
+	latest, err := s.options.Catalog.Latest(ctx, current)
 	if err != nil {
 		return "", err
 	} else if latest != nil {
@@ -76,6 +87,9 @@ func (s *Service) PullSQL(ctx context.Context, connection *catalog.Connection) (
 	viewFailure := engine.Session(ctx, source, func(ctx context.Context, conn sources.Conn) (err error) {
 		if reader, able := conn.(sources.ViewReader); able {
 			views, err = reader.Views(ctx)
+		}
+		if lister, able := conn.(sources.UnseenUseLister); able && err == nil {
+			p.unseen, err = lister.UnseenUses(ctx)
 		}
 		return err
 	})
@@ -102,7 +116,7 @@ func (p *sqlPull) readsLog() bool { return p.connection.Pull != nil && p.connect
 
 func (p *sqlPull) fail(ctx context.Context, failure error) error {
 	record := Record{ID: pullRecord.id(p.connection.ID), Scope: viewScope + p.connection.ID}
-	record.Body = encode(pullFacts{p.origin, "its view definitions could not be read: " + fault.Public(failure).Message})
+	record.Body = encode(pullFacts{origin: p.origin, Problem: "its view definitions could not be read: " + fault.Public(failure).Message})
 	if err := p.put(ctx, []Record{record}); err != nil {
 		return err
 	}
@@ -133,9 +147,16 @@ func (p *sqlPull) save(ctx context.Context, views []sources.ViewDefinition, stat
 	if unread > 0 {
 		notes = append(notes, fmt.Sprintf("the definitions of %d of %d views could not be read", unread, len(bodies)))
 	}
+	facts := pullFacts{origin: p.origin, Unseen: p.unseenUses(views)}
+	if len(bodies) > 0 && p.snapshot != nil {
+		facts.Digest = p.snapshot.Digest()
+	}
 	if logFailure != nil {
-		problem := "its query log could not be read: " + fault.Public(logFailure).Message
-		bodies[pullRecord.id(id)], notes = encode(pullFacts{p.origin, problem}), append(notes, problem)
+		facts.Problem = "its query log could not be read: " + fault.Public(logFailure).Message
+		notes = append(notes, facts.Problem)
+	}
+	if facts.Problem != "" || facts.Digest != "" || len(facts.Unseen) > 0 {
+		bodies[pullRecord.id(id)] = encode(facts)
 	}
 	records := p.differences(viewScope+id, storedViews, bodies)
 	if p.readsLog() {
@@ -144,6 +165,34 @@ func (p *sqlPull) save(ctx context.Context, views []sources.ViewDefinition, stat
 		records = append(records, p.differences(statementScope+id, storedStatements, nil)...)
 	}
 	return strings.Join(notes, "; "), p.put(ctx, records)
+}
+
+// unseenUses adds what the views outside the coverage read to what the engine listed.
+func (p *sqlPull) unseenUses(views []sources.ViewDefinition) []sources.Dependency {
+	uses := p.unseen
+	for _, view := range views {
+		if p.covers(view.View) {
+			continue
+		}
+		for _, use := range view.Dependencies {
+			if !view.FieldsRecorded {
+				use.Field = ""
+			}
+			uses = append(uses, use)
+		}
+		if len(view.Dependencies) == 0 && view.SQL != "" {
+			for _, read := range sqlflow.Parse(p.connection.Dialect, view.SQL).Resolve(sqlflow.InSnapshot(p.snapshot)).Reads {
+				if read.Table != nil {
+					uses = append(uses, sources.Dependency{Table: read.Table.TableID})
+				}
+			}
+		}
+	}
+	uses = slices.DeleteFunc(uses, func(use sources.Dependency) bool { return !p.covers(use.Table) })
+	slices.SortFunc(uses, func(a, b sources.Dependency) int {
+		return cmp.Or(a.Table.Compare(b.Table), cmp.Compare(a.Field, b.Field))
+	})
+	return slices.Compact(uses)
 }
 
 func (p *sqlPull) viewBodies(views []sources.ViewDefinition, stored []Record) (bodies map[string][]byte, unread int) {

@@ -111,12 +111,13 @@ func TestViewsFollowTheSourceAndItsCoverage(t *testing.T) {
 	same(t, edges(f.graph().Lineage(f.stored(shop, "v"), lineage.Upstream, 1)), []string{"t → v"})
 	same(t, edges(f.graph().Lineage(fieldOf(f.stored(shop, "t"), "a"), lineage.Downstream, 1)), []string{"t.a → v.renamed"})
 	f.wantBroken(drop("t", "b"))
+	wantGaps(t, f.impact(drop("t", "b")), "outside the coverage")
 	f.wantNotStored("secret-literal")
 	f.wantNotStored("hidden_view")
 
-	database.Exec(t, `drop view v; create view w as select b from t`)
+	database.Exec(t, `drop view v, hidden_view; create view w as select b from t`)
 	f.record(shop)
-	wantGaps(t, f.impact(drop("t", "b")), "no pull has read: w")
+	wantGaps(t, f.impact(drop("t", "a")), "no pull has read: w")
 	f.pull(shop)
 	wantGaps(t, f.impact(drop("t", "b")))
 	f.wantBroken(drop("t", "a"))
@@ -137,6 +138,24 @@ func TestViewsFollowTheSourceAndItsCoverage(t *testing.T) {
 	wantCode(t, err, fault.DataSourceDown, "")
 	f.wantBroken(drop("t", "b"), "1 w")
 	wantGaps(t, f.impact(drop("t", "b")), "view definitions could not be read")
+}
+
+func TestDependentsThatAreNotFollowedAreGaps(t *testing.T) {
+	f := onSQLite(t)
+	database := testserver.Postgres(t).NewDatabase(t, `create table t (a int, b int, late int); create view v as select a from t;
+		create schema reports; create view reports.unseen as select b from t;
+		create table parent (id int); create table child () inherits (parent); create role unseen_reader login password 'reader'`)
+	shop := f.connect(catalog.Settings{Config: database.As("unseen_reader", "reader")})
+	wantGaps(t, f.impact(drop("t", "b")), "is not followed")
+	wantGaps(t, f.impact(drop("parent", "id")), "is not followed")
+	wantGaps(t, f.impact(drop("t", "late")))
+
+	database.Exec(t, `create or replace view v as select a, late from t`)
+	f.record(shop)
+	wantGaps(t, f.impact(drop("t", "late")), "has changed since a pull last read its views")
+	f.pull(shop)
+	wantGaps(t, f.impact(drop("t", "late")))
+	f.wantBroken(drop("t", "late"), "1 v")
 }
 
 func TestQueryLog(t *testing.T) {

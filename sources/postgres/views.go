@@ -12,6 +12,7 @@ import (
 var (
 	viewsSQL           = load("visible", "views")
 	viewDefinitionsSQL = load("view_definitions")
+	unseenSQL          = load("visible", "unseen")
 )
 
 const (
@@ -32,6 +33,13 @@ func (c *conn) Views(ctx context.Context) ([]sources.ViewDefinition, error) {
 		}
 	}
 	return reader.views, nil
+}
+
+func (c *conn) UnseenUses(ctx context.Context) (uses []sources.Dependency, err error) {
+	err = c.begin(ctx, statement{sql: unseenSQL, each: func(r row) {
+		uses = append(uses, sources.Dependency{Table: r.tableID(0), Field: r.text(2)})
+	}}, end)
+	return uses, err
 }
 
 type viewReader struct {

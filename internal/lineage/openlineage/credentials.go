@@ -1,6 +1,7 @@
 package openlineage
 
 import (
+	"cmp"
 	"regexp"
 	"strings"
 )
@@ -12,7 +13,9 @@ var (
 	// In Azure's container@account, the part before the @ says which data is meant.
 	azureContainer = regexp.MustCompile(`^(?i:abfss?|wasbs?)://[a-z0-9$-]+@[^@]*$`)
 	oracleThin     = regexp.MustCompile(`^(?i:(?:jdbc:)?oracle:(?:thin|oci8?):)`)
-	userAndSecret  = regexp.MustCompile(`^[^:/@]+:[^/].*@`)
+	userAndSecret  = regexp.MustCompile(`^[^:/@]+[:/][^/].*@`)
+	// secretSetting takes the rest, since only the driver knows where such a value ends.
+	secretSetting = regexp.MustCompile(`(?is)[^\w/]*\w*(?:password|passwd|pwd|secret|token)\s*=.*`)
 )
 
 // WithoutCredentials removes the user, the password and the parameters from a namespace.
@@ -20,6 +23,11 @@ func WithoutCredentials(namespace string) string {
 	if !strings.ContainsAny(namespace, "@=") {
 		return namespace
 	}
+	// Drivers also take settings after a colon, a comma or a space, or in parentheses.
+	return cmp.Or(secretSetting.ReplaceAllString(withoutURLCredentials(namespace), ""), "unnamed")
+}
+
+func withoutURLCredentials(namespace string) string {
 	scheme, rest, isURL := strings.Cut(namespace, "://")
 	if prefix := oracleThin.FindString(namespace); prefix != "" {
 		scheme, rest, isURL = "oracle", namespace[len(prefix):], true

@@ -126,6 +126,8 @@ func isMisencoded(t lex.Token) bool { return t.IsName() && strings.Contains(t.Te
 
 var halfMarker = regexp.MustCompile(`(?i)^[\s\x{a0}\x{feff}]*--\s*(?:\+goose\s+|\+migrate\s+|migrate:)(up|down)(?:\s|$)`)
 
+var joinedUpMarker = regexp.MustCompile(`(?i)--\s*(?:\+goose\s+|\+migrate\s+|migrate:)up(?:\s|$)`)
+
 // upHalf blanks the lines of the down half, so that the others keep their numbers.
 func upHalf(text string) string {
 	var up strings.Builder
@@ -135,7 +137,8 @@ func upHalf(text string) string {
 			down = strings.EqualFold(marker[1], "down")
 		}
 		if down {
-			line = "\n"
+			// Where files are joined and one lacks its last line break, the next one's marker ends a line.
+			down, line = !joinedUpMarker.MatchString(line), "\n"
 		}
 		up.WriteString(line)
 	}
