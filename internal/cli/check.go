@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/schemagate/schemagate/internal/fault"
 	"github.com/schemagate/schemagate/internal/lineage/sqlflow"
 	"github.com/schemagate/schemagate/sources"
 )
@@ -28,6 +29,9 @@ type checkedChange struct {
 type checkReport struct {
 	Changes []*checkedChange `json:"changes"`
 	Gaps    []string         `json:"gaps"`
+
+	// remade are the URNs of views that are dropped and created again, which PostgreSQL itself checks.
+	remade []string
 }
 
 func (r *checkReport) addGaps(gaps ...string) {
@@ -79,6 +83,9 @@ func (c *checkCommand) Run(program *Program) error {
 // itself drops is not broken by it: its own readers are listed under its drop.
 func (c *checkCommand) findImpact(report *checkReport) (int, error) {
 	dropped, broken := map[string]bool{}, map[string]bool{}
+	for _, urn := range report.remade {
+		dropped[urn] = true
+	}
 	for _, change := range report.Changes {
 		if change.Kind == "DROP" && change.Field == "" {
 			dropped[change.tableURN] = true
@@ -86,7 +93,7 @@ func (c *checkCommand) findImpact(report *checkReport) (int, error) {
 	}
 	for _, change := range report.Changes {
 		impact, err := c.impact(change.proposedChange)
-		if err != nil {
+		if unrecorded := change.tableURN == ""; err != nil && (!unrecorded || !fault.Is(err, fault.NotFound)) {
 			return 0, err
 		}
 		report.addGaps(impact.Gaps...)

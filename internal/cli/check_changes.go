@@ -35,10 +35,22 @@ func (c *checkCommand) expand(report *checkReport, database sources.Config, chan
 			report.addGaps(fmt.Sprintf("line %d: %s is not in the last recorded version", change.Line, name))
 		}
 	}
-	if len(tables) == 0 && len(change.Table) > 0 {
+	switch {
+	case len(tables) > 0:
+	case len(change.Table) > 0:
+		// Lineage may know a table that the connection does not cover.
 		unknown("table " + spell(change.Table...))
+		if change.Kind != sqlflow.ReplaceView {
+			proposed := proposedChange{proposedKinds[change.Kind], c.Connection, spell(change.Table...), change.Column.Text}
+			report.Changes = append(report.Changes, &checkedChange{Line: change.Line, proposedChange: proposed})
+		}
+	case change.Cascade && change.Kind == sqlflow.DropSchema, change.Kind == sqlflow.RenameSchema:
+		report.addGaps(fmt.Sprintf("line %d: the last recorded version has no table in schema %s", change.Line, change.Namespace.Text))
 	}
 	for _, recorded := range tables {
+		if change.Kind == sqlflow.ReplaceView && database.Dialect == sources.PostgreSQL {
+			report.remade = append(report.remade, recorded.URN)
+		}
 		// A snapshot of its own gives the table the engine's rules for column names.
 		table := sources.NewSnapshot(sources.Structure{Rules: sources.DefaultRules(database), Tables: []sources.Table{{Fields: recorded.Fields}}}, time.Time{}).Tables()[0]
 		fields := []string{""}
@@ -49,7 +61,7 @@ func (c *checkCommand) expand(report *checkReport, database sources.Config, chan
 		case column == nil:
 			unknown(fmt.Sprintf("column %s of %s", change.Column.Text, recorded.Name))
 			continue
-		case change.Kind == sqlflow.RetypeColumn && strings.EqualFold(change.To, column.Type):
+		case change.Kind == sqlflow.RetypeColumn && database.Dialect == sources.MySQL && strings.EqualFold(change.To, column.Type):
 			continue // MySQL restates the type to change a default or a comment.
 		default:
 			fields = []string{column.Name}

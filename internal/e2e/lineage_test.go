@@ -108,6 +108,10 @@ func TestCheckGatesMigrations(t *testing.T) {
 		{`alter table orders alter amount type text`, 1, "view big_orders (owner: dba)"},
 		{`alter table customers rename name to full_name`, 1, "analytics.revenue"},
 		{`drop schema analytics cascade`, 1, "drop analytics.stg_orders"},
+		{"-- +goose Up\nselect 1;\n-- +goose Down\nselect 1;-- +goose Up\nalter table orders drop amount;", 1, "drop orders.amount"},
+		{`drop view big_orders; alter table orders drop id; create view big_orders as select 1 as id`, 0, "drop orders.id"},
+		{`alter table orders alter amount type numeric using amount * 100`, 1, "view big_orders"},
+		{`drop schema if exists uncovered cascade`, 2, "no table in schema uncovered"},
 		{`alter table orders drop nothing`, 2, "column nothing of orders is not in the last recorded version"},
 		{`do $$ begin execute 'drop table orders'; end $$`, 2, "gap: line 1"},
 	} {
