@@ -3,6 +3,7 @@ package resolvers
 import (
 	"context"
 	"encoding/json"
+	"strings"
 	"sync/atomic"
 
 	"github.com/99designs/gqlgen/graphql"
@@ -20,6 +21,8 @@ const (
 	replyBudget  = 128 << 20 / bytesPerCost
 	// valueCost is what a value costs that goes through gqlgen and not through export.
 	valueCost = 4
+	// A list inside more than plainListDepth others costs deepListFactor times as much.
+	plainListDepth, deepListFactor = 3, 16
 	// versionCostPerTable lets a reply hold about 25 earlier versions of a 10,000-table catalog.
 	versionCostPerTable = 16
 )
@@ -37,7 +40,17 @@ func elementCost(ctx context.Context, list *graphql.FieldContext) int {
 	if len(list.Field.Selections) == 0 {
 		return 1
 	}
-	return valueCost * (1 + len(graphql.CollectFields(graphql.GetOperationContext(ctx), list.Field.Selections, nil)))
+	cost, enclosing := valueCost*(1+len(graphql.CollectFields(graphql.GetOperationContext(ctx), list.Field.Selections, nil))), 0
+	for field := list.Parent; field != nil; field = field.Parent {
+		if field.Index != nil {
+			enclosing++
+		}
+	}
+	// Real queries stop short of this. One that multiplies by going round in circles is refused early.
+	if enclosing > plainListDepth && !strings.HasPrefix(list.Object, "__") {
+		cost *= deepListFactor
+	}
+	return cost
 }
 
 // textBytes is the length of a result that is text, which has no bound of its own.

@@ -70,22 +70,28 @@ func (documents) ExtensionName() string                   { return "DocumentLimi
 func (documents) Validate(graphql.ExecutableSchema) error { return nil }
 
 func (d documents) MutateOperationParameters(ctx context.Context, params *graphql.RawParams) *gqlerror.Error {
-	if _, known := d.Get(ctx, params.Query); known {
-		return nil
-	}
-	source := &ast.Source{Input: params.Query}
-	err := checkTokens(source)
-	if err == nil {
-		document, syntaxErr := parser.ParseQuery(source)
-		if syntaxErr != nil {
-			return nil // The executor reports it.
-		}
-		err = checkDocument(document)
-	}
-	if err != nil {
+	if err := d.check(ctx, params); err != nil {
 		return AsGraphQLError(fault.Public(err))
 	}
 	return nil
+}
+
+func (d documents) check(ctx context.Context, params *graphql.RawParams) error {
+	document, known := d.Get(ctx, params.Query)
+	if !known {
+		source := &ast.Source{Input: params.Query}
+		err := checkTokens(source)
+		if err != nil {
+			return err
+		}
+		if document, err = parser.ParseQuery(source); err != nil {
+			return nil // The executor reports it.
+		}
+		if err := checkDocument(document); err != nil {
+			return err
+		}
+	}
+	return checkWork(document, params.Variables)
 }
 
 // checkTokens bounds what the parser will see, up to the first token that it would refuse.

@@ -22,10 +22,10 @@ func same[T any](t *testing.T, got, want T) {
 	gatewaytest.Same(t, got, want)
 }
 
-// connectCounted adds a new PostgreSQL database behind a proxy that counts its connections.
-func connectCounted(t *testing.T, admin gatewaytest.Client, name, script string) (*testserver.PostgresDatabase, *testserver.Proxy) {
+// connectCounted adds a new shop in PostgreSQL, behind a proxy that counts its connections.
+func connectCounted(t *testing.T, admin gatewaytest.Client, name string) (*testserver.PostgresDatabase, *testserver.Proxy) {
 	t.Helper()
-	database := testserver.Postgres(t).NewDatabase(t, script)
+	database := testserver.Postgres(t).NewDatabase(t, shop)
 	proxy := testserver.NewProxy(t, database.Config.Address())
 	admin.Connect(name, database.Config, vars{"port": proxy.Port})
 	return database, proxy

@@ -23,7 +23,7 @@ func repeated(count int, format string) string {
 
 func TestARequestReadsEachCatalogOnce(t *testing.T) {
 	admin := gatewaytest.Start(t).NewTenant("acme")
-	_, proxy := connectCounted(t, admin, "db", shop)
+	_, proxy := connectCounted(t, admin, "db")
 	tables := `u: table(name: "USERS") { name } o: table(name: "orders") { name } n: table(name: "nope") { name }`
 
 	data := admin.Must(`{ connection(name: "db") { ` + tables + ` } again: connection(name: "db") { table(name: "public.users") { name } } }`)
@@ -45,15 +45,15 @@ func TestARequestReadsEachCatalogOnce(t *testing.T) {
 
 func TestANamedReadStillFindsNeighbours(t *testing.T) {
 	admin := gatewaytest.Start(t).NewTenant("acme")
-	connectCounted(t, admin, "db", shop)
+	connectCounted(t, admin, "db")
 	same(t, admin.Must(`{ connection(name: "db") { table(name: "orders") { foreignKeys { target { name referencedBy { name } } } } } }`).Get("connection.table.foreignKeys.0.target").Raw,
 		`{"name":"users","referencedBy":[{"name":"orders"}]}`)
 }
 
 func TestConnectionsAreReadSideBySide(t *testing.T) {
 	admin := gatewaytest.Start(t).NewTenant("acme")
-	_, first := connectCounted(t, admin, "a", shop)
-	_, second := connectCounted(t, admin, "b", shop)
+	_, first := connectCounted(t, admin, "a")
+	_, second := connectCounted(t, admin, "b")
 	first.Freeze()
 	second.Freeze()
 	ctx, leave := context.WithCancel(t.Context())
@@ -66,7 +66,7 @@ func TestConnectionsAreReadSideBySide(t *testing.T) {
 
 func TestCachedValidationSparesTheDatabase(t *testing.T) {
 	admin := gatewaytest.Start(t).NewTenant("acme")
-	_, proxy := connectCounted(t, admin, "db", shop)
+	_, proxy := connectCounted(t, admin, "db")
 	same(t, admin.Validate("LIVE", `{"db": {"users": [`+strings.Repeat(`"id",`, 50)+`"id"]}}`), []string{"LIMIT_EXCEEDED db"})
 	same(t, admin.Validate("LIVE", `{"db": {"users": "id"}}`), []string{"INVALID_MAPPING db"})
 	same(t, proxy.Opened(), 0)
@@ -84,7 +84,7 @@ func TestCachedValidationSparesTheDatabase(t *testing.T) {
 
 func TestIssuesSuggestNames(t *testing.T) {
 	admin := gatewaytest.Start(t).NewTenant("acme")
-	connectCounted(t, admin, "shop", shop)
+	connectCounted(t, admin, "shop")
 	for _, policy := range []string{"LIVE", "CACHED"} {
 		issues := admin.Must(`mutation ($policy: CachePolicy!) { validateMapping(cachePolicy: $policy, input: {mappedFields: {shpo: {a: []}, shop: {order: [], orders: ["userId"]}}}) {
 			issues { ... on DataSourceNotFound { suggestions } ... on TableNotFound { suggestions } ... on FieldNotFound { suggestions } } } }`, vars{"policy": policy})
@@ -94,7 +94,7 @@ func TestIssuesSuggestNames(t *testing.T) {
 
 func TestAnEditedOrRecreatedConnectionIsNeverServedItsOldSnapshot(t *testing.T) {
 	admin := gatewaytest.Start(t).NewTenant("acme")
-	database, _ := connectCounted(t, admin, "db", shop)
+	database, _ := connectCounted(t, admin, "db")
 	const mapping = `{"db": {"users": ["id"]}}`
 	same(t, admin.Validate("CACHED", mapping), []string{})
 	admin.Must(`mutation { updateConnection(name: "db", input: {exclude: ["us*"]}) { name } }`)
@@ -109,7 +109,7 @@ func TestAnEditedOrRecreatedConnectionIsNeverServedItsOldSnapshot(t *testing.T) 
 func TestATenantReachesOnlyItsAllowedNetworks(t *testing.T) {
 	local := gatewaytest.Start(t)
 	admin := local.NewTenant("acme")
-	_, proxy := connectCounted(t, admin, "db", shop)
+	_, proxy := connectCounted(t, admin, "db")
 	admin.Must(`{ connection(name: "db") { snapshot { digest } } }`)
 	testserver.Eventually(t, "the read is recorded", func() bool { return admin.Must(`{ assets { totalCount } }`).Get("assets.totalCount").Int() > 0 })
 	const throughSearch = `{ search(text: "users", first: 1) { nodes { ... on Table { connection { snapshot { digest } } } } } }`
@@ -124,7 +124,7 @@ func TestATenantReachesOnlyItsAllowedNetworks(t *testing.T) {
 
 func TestPagesCoverEachItemOnce(t *testing.T) {
 	admin := gatewaytest.Start(t).NewTenant("acme")
-	database, _ := connectCounted(t, admin, "db", shop)
+	database, _ := connectCounted(t, admin, "db")
 	for i := range 3 {
 		database.Exec(t, fmt.Sprintf("create table t%d ()", i))
 		admin.Pull("db")

@@ -140,7 +140,7 @@ func TestRequestsPastALimitAreRefusedCheaply(t *testing.T) {
 		{"tags", operation(annotate, vars{"urn": orders, "input": vars{"tags": strings.Fields(numbered(100_000, "t#"))}}), "LIMIT_EXCEEDED"},
 	})
 	// A reply is refused only once it has been built up to its limit.
-	within(t, cost{1500, 30 * time.Second}, server, []trial{
+	within(t, cost{800, 15 * time.Second}, server, []trial{
 		{"values in a reply", operation(inOrders(nest("fields { table {", "connection { name }", "} }", 8))), "too complex"},
 		{"properties in a reply", operation(inOrders(nest("fields { table {", numbered(20, "a#: urn"), "} }", 8))), "too complex"},
 		{"text in a reply", operation(inOrders(nest("fields { table {", "annotation { description }", "} }", 5))), "too complex"},
@@ -164,10 +164,13 @@ func TestCostlyDocumentsInsideTheLimitsStayCheap(t *testing.T) {
 		{"a long unknown type", operation("{ ... on " + strings.Repeat("a", 1_000_000) + " { name } }"), "errors"},
 		{"a long unknown value", operation(`{ assets(filter: {kinds: ["` + strings.Repeat("a", 1_000_000) + `"]}) { totalCount } }`), "errors"},
 		{"many variables", operation("query (" + numbered(3000, `$v#: String = "a"`) + ") { assets(filter: {tags: [" + numbered(3000, "$v#") + "]}) { totalCount } }"), `"totalCount":0`},
+		{"undefined variables in a shared fragment", operation(numbered(199, "query q# { ...f }") + "fragment f on Query { assets(filter: {tags: [" + numbered(14_000, "$v#") + "]}) { totalCount } }"), "the document comes to"},
 		{"wrong values in a fragment spread often", operation("{" + numbered(600, "a#: tenant { ...f }") + "} fragment f on Tenant { jobs(first: [" + numbered(20_000, "#") + "]) { totalCount } }"), "errors"},
 		{"deep variables", operation(validate, vars{"fields": json.RawMessage(nest(`{"a":`, "1", "}", 9000))}), "INVALID_MAPPING"},
 		{"deeper variables", server.In("demo").Request(http.MethodPost, "/graphql", `{"variables": {"a": `+nest("[", "", "]", 500_000)+"}}"), invalid},
 		{"a large variable", operation(`query ($filter: AssetFilter) { assets(filter: $filter) { totalCount } }`, tags), `"totalCount":0`},
+		{"a large variable used often", operation(`query ($filter: AssetFilter) {`+numbered(1000, "a#: assets(filter: $filter) { totalCount }")+"}", tags), "the document comes to"},
+		{"a large argument in a long list", operation(`query ($name: String!) `+inOrders(nest("fields { table {", "field(name: $name) { name }", "} }", 5)), vars{"name": strings.Repeat("A", 1_000_000)}), "the document has arguments"},
 		{"a mapping of many sources", operation(validate, vars{"fields": json.RawMessage("{" + numbered(70_000, `"#":{},`) + `"a":{}}`)}), "LIMIT_EXCEEDED"},
 		{"introspection that circles", operation(`{ __schema { types {` + nest("fields { type { ofType {", "name", "} } }", 5) + "} } }"), `"errors"`},
 	})

@@ -135,6 +135,8 @@ func TestFetcherRoutes(t *testing.T) {
 	same(t, admin.Do("POST", validateSchema, `{"mappedFields": {"shop": ["orders"]}}`).Texts("errors.#.type"), []string{"INVALID_MAPPING"})
 	same(t, admin.Do("POST", validateSchema, `{"mappedFields": `).Status, 400)
 
+	contains(t, admin.Do("POST", validateSchema, `{"mappedFields": {"shop": {"orders": ["nope"], "orders": ["id"]}}}`).Body, "comes twice")
+
 	const path = "/v1/management/connections/shop/schema"
 	schema := admin.Do("GET", path, nil)
 	same(t, schema.Texts("[configName,type]"), []string{"shop", "SQLITE"})

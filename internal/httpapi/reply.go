@@ -1,10 +1,13 @@
 package httpapi
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"io"
 	"net/http"
+
+	"github.com/tidwall/gjson"
 
 	"github.com/schemagate/schemagate/internal/fault"
 )
@@ -91,5 +94,29 @@ func bodyTooLarge(err error) error {
 }
 
 func decodeBody(w http.ResponseWriter, r *http.Request, into any) error {
-	return decodeJSON(http.MaxBytesReader(w, r.Body, maxBodyBytes), into)
+	var body bytes.Buffer
+	if err := decodeJSON(io.TeeReader(http.MaxBytesReader(w, r.Body, maxBodyBytes), &body), into); err != nil {
+		return err
+	}
+	return refuseRepeatedKeys(gjson.ParseBytes(body.Bytes()), maxCheckedDepth)
+}
+
+// maxCheckedDepth is deeper than any input, and bounds the work.
+const maxCheckedDepth = 8
+
+// refuseRepeatedKeys keeps a mapping that names a table twice from being checked by its last half alone.
+func refuseRepeatedKeys(value gjson.Result, depth int) (err error) {
+	if depth == 0 || value.Type != gjson.JSON {
+		return nil
+	}
+	seen := map[string]bool{}
+	value.ForEach(func(key, inner gjson.Result) bool {
+		if key.Type == gjson.String && seen[key.Str] {
+			err = fault.New(fault.BadUserInput, "the key %.80q comes twice in one JSON object", key.Str)
+		} else {
+			seen[key.Str], err = true, refuseRepeatedKeys(inner, depth-1)
+		}
+		return err == nil
+	})
+	return err
 }
