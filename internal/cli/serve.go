@@ -35,7 +35,7 @@ type serveCommand struct {
 
 	CacheURL        string `group:"Cache:" help:"Share the cache through Redis or Valkey." placeholder:"redis://…"`
 	CacheTTLSeconds int    `group:"Cache:" name:"cache-ttl-seconds" env:"SCHEMA_CACHE_TTL_SECONDS,SCHEMAGATE_CACHE_TTL_SECONDS" default:"300" help:"A cached snapshot's lifetime."`
-	CacheMemoryMB   int64  `group:"Cache:" name:"cache-memory-mb" default:"256" help:"The bound on snapshots in memory: half for the cache, half for recorded versions."`
+	CacheMemoryMB   int64  `group:"Cache:" name:"cache-memory-mb" default:"1024" help:"The bound on snapshots, search indexes and lineage graphs in memory."`
 
 	PullConcurrency  int  `group:"Background work:" default:"8" help:"Pulls at once."`
 	PullsPerHost     int  `group:"Background work:" default:"2" help:"Pulls at once from one host."`
@@ -142,7 +142,7 @@ func (c *serveCommand) listen() (net.Listener, string, error) {
 func (c *serveCommand) open(ctx context.Context, program *Program, logger *slog.Logger) (_ *gateway.Gateway, _ func(), err error) {
 	options := gateway.Options{
 		Drivers: program.Drivers, Logger: logger, OperatorKey: strings.TrimSpace(c.OperatorKey),
-		Cache:           cache.Options{URL: c.CacheURL, TTL: time.Duration(c.CacheTTLSeconds) * time.Second, MaxBytes: c.CacheMemoryMB << 20 / 2, Logger: logger},
+		Cache:           cache.Options{URL: c.CacheURL, TTL: time.Duration(c.CacheTTLSeconds) * time.Second, MaxBytes: c.CacheMemoryMB << 20 / 8, Logger: logger},
 		PullConcurrency: c.PullConcurrency, PullsPerHost: c.PullsPerHost, LineageRetention: time.Duration(c.LineageRetention),
 	}
 	if options.OperatorKey == "" {

@@ -34,7 +34,8 @@ type Options struct {
 	Drivers     []sources.Driver
 	Logger      *slog.Logger
 	OperatorKey string
-	// Cache.MaxBytes also bounds the recorded versions that are kept in memory.
+	// Cache.MaxBytes is an eighth of the memory bound. Recorded versions get as much, search twice
+	// that, and lineage four times.
 	Cache                         cache.Options
 	PullConcurrency, PullsPerHost int
 	LineageRetention              time.Duration
@@ -64,7 +65,7 @@ func New(ctx context.Context, options Options) (_ *Gateway, err error) {
 	engine := sources.NewEngine(sources.Options{Drivers: options.Drivers, Cache: g.cache, Logger: logger, Observer: g.metrics})
 	g.Catalog = catalog.New(catalog.Options{Store: state, Engine: engine, Vault: vault, Logger: logger, MemoryBytes: options.Cache.MaxBytes})
 	g.Lineage = lineage.New(lineage.Options{
-		Store: state, Catalog: g.Catalog, Vault: vault, Logger: logger, Retention: options.LineageRetention,
+		Store: state, Catalog: g.Catalog, Vault: vault, Logger: logger, Retention: options.LineageRetention, MemoryBytes: 4 * options.Cache.MaxBytes,
 		Gaps: func(ctx context.Context, view *catalog.View, now time.Time) ([]string, error) {
 			return g.BI.Gaps(ctx, view, now)
 		},
@@ -73,7 +74,7 @@ func New(ctx context.Context, options Options) (_ *Gateway, err error) {
 		Store: state, Catalog: g.Catalog, Vault: vault, Lineage: g.Lineage, Logger: logger,
 		Tools: map[bi.Tool]bi.Reader{bi.Superset: superset.Reader{}, bi.Metabase: metabase.Reader{}},
 	})
-	g.Search = search.New(search.Options{Catalog: g.Catalog, Lineage: g.Lineage})
+	g.Search = search.New(search.Options{Catalog: g.Catalog, Lineage: g.Lineage, MemoryBytes: 2 * options.Cache.MaxBytes})
 	g.Pulls, err = pull.New(ctx, pull.Options{
 		Store: state, Catalog: g.Catalog, Logger: logger, Concurrency: options.PullConcurrency, PerHost: options.PullsPerHost,
 		Tasks: []schedule.Tasks{g.BI.Tasks, g.Lineage.Tasks}, AfterPull: g.Lineage.PullSQL, Chores: []func(context.Context) error{g.Lineage.Prune},
