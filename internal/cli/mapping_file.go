@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
 	"slices"
 
 	"github.com/goccy/go-yaml"
@@ -19,6 +20,8 @@ const (
 	// maxMappingBrackets bounds nesting, on which the parser's work grows with the square.
 	maxMappingBrackets = 5000
 )
+
+var foreignLine = regexp.MustCompile("(?m)^(```|//)")
 
 // spelledName keeps a name as it is written, where YAML would make a number of 007 or a flag of true.
 type spelledName string
@@ -58,6 +61,9 @@ func parseMappingFile(content []byte) (spelledMapping, error) {
 	}
 	if bytes.Count(text, []byte("["))+bytes.Count(text, []byte("{")) > maxMappingBrackets {
 		return nil, fmt.Errorf("it has more than %d lists and objects", maxMappingBrackets)
+	}
+	if at := foreignLine.FindIndex(text); at != nil {
+		return nil, fmt.Errorf("line %d: a Markdown fence or a // comment is neither JSON nor YAML: remove it", 1+bytes.Count(text[:at[0]], []byte("\n")))
 	}
 	file, err := parser.ParseBytes(text, 0)
 	if err != nil {

@@ -142,6 +142,7 @@ func TestValidateReadsFilesAsPeopleWriteThem(t *testing.T) {
 		{`{"down": {"t": []}}`, 2, "DATA_SOURCE_DOWN"},
 		{"db:\n  t: [a]\n  t: [b]\n", 2, "line 3"},
 		{`{"db": ["t"]}`, 2, "{source: {table: [field]}}"},
+		{"// the export\n{}", 2, "line 1: a Markdown fence or a // comment"},
 		{"", 2, "one mapping"},
 	} {
 		outcome := run(admin.Command("validate", "--cache-policy", "cached", gatewaytest.WriteFile(t, "mapping", c.file)))
