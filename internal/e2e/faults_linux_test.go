@@ -11,6 +11,7 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 
 	"github.com/redis/go-redis/v9"
 
@@ -87,6 +88,9 @@ func TestTheStoreFailsUnderLoad(t *testing.T) {
 		store.Exec(t, `select pg_terminate_backend(pid) from pg_stat_activity where datname = current_database() and pid <> pg_backend_pid()`)
 		calls.want(nil)
 	}
+	// Until a dead connection has been idle for a second, the pool hands it out unchecked.
+	time.Sleep(2 * time.Second)
+	calls.want(nil)
 	calls.finish()
 }
 

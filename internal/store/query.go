@@ -193,6 +193,10 @@ func (s *Store) explain(caller context.Context, err error) error {
 		return fmt.Errorf("store: %w", err)
 	}
 	s.logger.ErrorContext(caller, "the store is unavailable", "error", err)
+	// A server that ends one session this way is restarting, and each pooled one would fail a caller in turn.
+	if failure, ok := errors.AsType[*pgconn.PgError](err); ok && strings.HasPrefix(failure.Code, "57P") {
+		s.pool.Reset()
+	}
 	return fault.New(fault.Unavailable, "the gateway's store is out of reach or full; try again")
 }
 
