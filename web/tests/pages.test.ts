@@ -1,43 +1,7 @@
-import { AxeBuilder } from "@axe-core/playwright";
-import type { Page } from "@playwright/test";
-import { join } from "node:path";
 import { assetPath, type Caller } from "./support/gateway";
+import { inspect } from "./support/inspect";
 import { startMetabase } from "./support/metabase";
 import { button, expect, input, link, table, test, title } from "./support/test";
-
-const looks = [
-  { name: "light", colorScheme: "light", width: 1280 },
-  { name: "dark", colorScheme: "dark", width: 1280 },
-  { name: "narrow", colorScheme: "light", width: 390 },
-] as const;
-
-/** With SCREENSHOTS set to a folder, it also saves each look there. */
-async function inspect(page: Page, name: string) {
-  for (const { name: look, colorScheme, width } of looks) {
-    await page.setViewportSize({ width, height: 800 });
-    await page.emulateMedia({ colorScheme });
-    await expect(page.locator("html")).toHaveAttribute("data-theme", colorScheme);
-    await expect(page.getByLabel("Loading")).toHaveCount(0);
-    if (process.env.SCREENSHOTS) await page.screenshot({ path: join(process.env.SCREENSHOTS, `${name}-${look}.png`) });
-    if (look === "narrow") {
-      expect
-        .soft(await page.evaluate(() => document.documentElement.scrollWidth), `the width of ${name}`)
-        .toBeLessThanOrEqual(width);
-      continue;
-    }
-    // Only the colours differ between the themes.
-    const axe = new AxeBuilder({ page }).setLegacyMode();
-    const { violations } = await (look === "dark" ? axe.withRules("color-contrast") : axe).analyze();
-    const serious = violations.filter(({ impact }) => impact === "serious" || impact === "critical");
-    expect
-      .soft(
-        serious.flatMap(({ id, nodes }) => nodes.map(({ html }) => `${id}: ${html}`)),
-        `${name}, ${look}`,
-      )
-      .toEqual([]);
-  }
-  await page.setViewportSize({ width: 1280, height: 800 });
-}
 
 async function firstOf(caller: Caller, kind: string) {
   const { assets } = await caller.graphql<{ assets: { nodes: [{ urn: string }] } }>(
