@@ -16,5 +16,11 @@ export default defineConfig({
   css: {
     postcss: { plugins: [{ postcssPlugin: "drop-fonts", AtRule: { "font-face": (rule) => void rule.remove() } }] },
   },
-  server: { proxy: { "^/graphql$": gateway, "^/session$": gateway } },
+  server: {
+    proxy: {
+      "^/graphql$": gateway,
+      "^/session$": gateway,
+      "^/t/[^/]+/graphiql$": { ...gateway, bypass: () => "/graphiql.html" },
+    },
+  },
 });

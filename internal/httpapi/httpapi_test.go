@@ -223,7 +223,10 @@ func TestPages(t *testing.T) {
 	built := gatewaytest.Start(t, func(o *httpapi.Options) {
 		o.Pages = fstest.MapFS{"index.html": {Data: []byte("catalog")}, "graphiql.html": {Data: []byte("editor")}, "assets/app.js": {Data: []byte("script")}}
 	})
-	for path, want := range map[string]string{"/": "catalog", "/connections/shop": "catalog", "/graphiql": "editor", "/assets/app.js": "script"} {
+	for path, want := range map[string]string{
+		"/": "catalog", "/t/acme/connections/graphiql": "catalog", "/t/graphiql": "catalog",
+		"/graphiql": "editor", "/t/acme/graphiql": "editor", "/assets/app.js": "script",
+	} {
 		page := built.Do("GET", path, nil)
 		same(t, page.Body, want)
 		contains(t, page.Header.Get("Content-Security-Policy"), "default-src 'none'; script-src 'self';")

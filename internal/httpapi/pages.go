@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"net/http"
 	"net/http/httptest"
+	"regexp"
 	"strings"
 
 	"github.com/99designs/gqlgen/graphql/playground"
@@ -21,6 +22,9 @@ const (
 	// GraphiQL's editor writes style elements.
 	graphiQLPolicy = strictPolicy + " 'unsafe-inline'"
 )
+
+// The catalog's addresses start with their tenant, and those that lack one get it in the browser.
+var graphiQLPath = regexp.MustCompile(`^(t/[^/]+/)?graphiql$`)
 
 // pages serves whatever no other route takes. Each page of the catalog is index.html, which routes
 // in the browser.
@@ -41,7 +45,7 @@ func (s *server) pages() http.Handler {
 func (s *server) builtPage(w http.ResponseWriter, r *http.Request) (found bool) {
 	file, policy := "index.html", strictPolicy
 	switch path := strings.TrimPrefix(r.URL.Path, "/"); {
-	case path == "graphiql":
+	case graphiQLPath.MatchString(path):
 		file, policy = "graphiql.html", graphiQLPolicy
 	case strings.HasPrefix(path, "assets/"):
 		if info, err := fs.Stat(s.Pages, path); err != nil || info.IsDir() {

@@ -4,7 +4,7 @@ import { button, expect, input, link, row, runExample, test, title } from "./sup
 test("a link signs in and leaves the key nowhere that a script can read", async ({ page, gateway }) => {
   await page.goto(gateway.demo.link());
   await expect(title(page)).toHaveText("Demo shop");
-  expect(page.url()).toBe(`${gateway.url}/`);
+  expect(page.url()).toBe(`${gateway.url}/t/demo/`);
   expect(await page.evaluate(() => [document.cookie, localStorage.length, sessionStorage.length])).toEqual(["", 0, 0]);
   expect(await page.context().cookies()).toMatchObject([{ httpOnly: true, sameSite: "Strict" }]);
 });

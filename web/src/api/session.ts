@@ -5,6 +5,7 @@ import {
   type EngineInfoFragment,
   type Role,
 } from "../generated/graphql";
+import { putTenantInAddress, tenantInAddress, withoutTenant, withTenant } from "../shell/tenantAddress";
 import { actAsTenant, allPages, ApiError, hasCode, request, send } from "./client";
 
 export interface Session {
@@ -13,6 +14,8 @@ export interface Session {
   engines: EngineInfoFragment[];
   /** Null for a producer's key, and for an operator who has made no tenant yet. */
   tenant: { slug: string; name: string } | null;
+  /** The tenant that the address names, where that is not the one above. */
+  unreachable?: string;
 }
 
 const tenantStorageKey = "schemagate:tenant";
@@ -22,7 +25,8 @@ export const listTenants = () => allPages(async (after) => (await request(Tenant
 async function tenantOf({ operator, role }: Pick<Session, "operator" | "role">) {
   if (!operator) return role === "PRODUCER" ? null : (await request(TenantNameDocument, {})).tenant;
   const tenants = await listTenants();
-  return tenants.find(({ slug }) => slug === localStorage.getItem(tenantStorageKey)) ?? tenants[0] ?? null;
+  const named = (wanted?: string | null) => tenants.find(({ slug }) => slug === wanted);
+  return named(tenantInAddress()) ?? named(localStorage.getItem(tenantStorageKey)) ?? tenants[0] ?? null;
 }
 
 /** Null where nobody is signed in. */
@@ -30,8 +34,13 @@ export async function loadSession(): Promise<Session | null> {
   try {
     const { viewer, engines } = await request(SessionDocument, {});
     const tenant = await tenantOf(viewer);
-    if (tenant) actAsTenant(tenant.slug);
-    return { ...viewer, engines, tenant };
+    const session = { ...viewer, engines, tenant };
+    if (!tenant) return session;
+    const wanted = tenantInAddress() ?? tenant.slug;
+    if (wanted !== tenant.slug) return { ...session, unreachable: wanted };
+    actAsTenant(wanted);
+    putTenantInAddress(wanted);
+    return session;
   } catch (error) {
     if (hasCode(error, "UNAUTHENTICATED")) return null;
     throw error;
@@ -49,17 +58,17 @@ export const signIn = (key: string) => changeSession("POST", { key });
 
 // Whatever changes the caller loads the page anew, so that nothing of one tenant is shown to the next.
 
-export async function signOut() {
+export async function signOut(next = "/") {
   await changeSession("DELETE");
   for (const key of Object.keys(localStorage)) {
     if (key.startsWith("graphiql:") || key === tenantStorageKey) localStorage.removeItem(key);
   }
-  location.assign("/");
+  location.assign(next);
 }
 
 export function switchTenant(slug: string) {
   localStorage.setItem(tenantStorageKey, slug);
-  location.assign(location.pathname === "/graphiql" ? "/graphiql" : "/");
+  location.assign(withTenant(withoutTenant(location.pathname) === "/graphiql" ? "/graphiql" : "/", slug));
 }
 
 /** Takes the key out of a link such as /#key=KEY, and out of the tab's history. */

@@ -7,6 +7,7 @@ import { callerHeaders } from "../api/client";
 import { Account } from "../shell/Account";
 import logo from "../shell/logo.svg";
 import { start } from "../shell/start";
+import { withTenant } from "../shell/tenantAddress";
 import { useTheme } from "../shell/theme";
 import "./graphiql.css";
 import { mendAccessibility } from "./mendAccessibility";
@@ -32,7 +33,7 @@ function Explorer() {
   return (
     <div className="explorer">
       <header className="topbar">
-        <a href="/" className="brand">
+        <a href={withTenant("/")} className="brand">
           <img src={logo} alt="" width={22} height={22} />
           schemagate
         </a>

@@ -33,7 +33,7 @@ export function Account() {
       >
         <Icon name={other} />
       </button>
-      <ActionButton className="quiet" aria-label="Sign out" title="Sign out" action={signOut}>
+      <ActionButton className="quiet" aria-label="Sign out" title="Sign out" action={() => signOut()}>
         <Icon name="signOut" />
       </ActionButton>
     </div>

@@ -7,6 +7,7 @@ import logo from "./logo.svg";
 import { Link, useAddress } from "./router";
 import { Routes } from "./Routes";
 import { useSession } from "./SessionGate";
+import { withTenant } from "./tenantAddress";
 
 function focusSearchOnSlash(event: KeyboardEvent) {
   const typing = event.target instanceof Element && event.target.closest("input, textarea, select, dialog");
@@ -44,7 +45,7 @@ export function Catalog() {
           {section("/search", "Browse")}
           {section("/mappings", "Mappings")}
           {isAdmin && section("/admin", "Admin")}
-          <a href="/graphiql">GraphiQL</a>
+          <a href={withTenant("/graphiql")}>GraphiQL</a>
         </nav>
         {pathname !== "/" && pathname !== "/search" && <SearchBox />}
         <Account />

@@ -1,17 +1,22 @@
 import { useMemo, useSyncExternalStore, type ComponentProps, type MouseEvent } from "react";
+import { withoutTenant, withTenant } from "./tenantAddress";
 
 function subscribe(listener: () => void) {
   addEventListener("popstate", listener);
   return () => removeEventListener("popstate", listener);
 }
 
+/** The address, without its tenant. */
 export function useAddress() {
   const href = useSyncExternalStore(subscribe, () => location.href);
-  return useMemo(() => new URL(href), [href]);
+  return useMemo(() => {
+    const { pathname, searchParams } = new URL(href);
+    return { pathname: withoutTenant(pathname), searchParams };
+  }, [href]);
 }
 
 export function navigate(to: string) {
-  history.pushState(null, "", to);
+  history.pushState(null, "", withTenant(to));
   dispatchEvent(new PopStateEvent("popstate"));
   scrollTo(0, 0);
   document.querySelector("main")?.focus({ preventScroll: true });
@@ -35,5 +40,5 @@ export function Link({ to, ...rest }: { to: string } & ComponentProps<"a">) {
     event.preventDefault();
     navigate(to);
   };
-  return <a {...rest} href={to} onClick={follow} />;
+  return <a {...rest} href={withTenant(to)} onClick={follow} />;
 }
