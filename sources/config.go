@@ -112,7 +112,7 @@ var hostName = regexp.MustCompile(`^[A-Za-z0-9_]([A-Za-z0-9_.-]{0,252})$`)
 func (c Config) Check() error {
 	traits := c.Dialect.Traits()
 	switch {
-	case !c.Dialect.Known():
+	case !c.Dialect.Known(), traits.Driverless:
 		return fmt.Errorf("unknown engine %q", c.Dialect)
 	case c.Database == "":
 		return errors.New("database is required")

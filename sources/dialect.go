@@ -30,6 +30,8 @@ type Traits struct {
 	// Schemes start its URLs; the first also starts the names of its datasets, which are stored.
 	// Aliases are what else other tools call it. Both are in lower case.
 	Schemes, Aliases []string
+	// Driverless is set where its SQL and its datasets' names are read, and no connection reaches it.
+	Driverless bool
 
 	// File is set where Config.Database is a path on this machine, and there is no server or account.
 	File bool
@@ -87,14 +89,17 @@ var (
 	// ordinary stands for a product that is not known.
 	ordinary = Traits{
 		DatabaseTitle: "Database", Depth: 3, Tables: ExactCase, Fields: ExactCase, Quotes: `"`,
-		SQL: syntax.SQL{Tokens: syntax.Tokens{DollarStrings: true}, Names: syntax.Names{TemporarySchema: "pg_temp"}},
+		SQL: syntax.SQL{
+			Tokens: syntax.Tokens{DollarStrings: true}, Names: syntax.Names{TemporarySchema: "pg_temp"},
+			Queries: syntax.Queries{Structs: true, Lambdas: true, AliasesInSelect: true, AliasesInWhere: true, DatePartsFirst: true, DatePartsLast: true},
+		},
 	}
 )
 
 // Register makes a dialect known. A product's package calls it from init, and never later. It
 // panics where a name is missing or taken.
 func Register(t Traits) {
-	taken := func(name string) bool { _, known := DialectOf(name); return known }
+	taken := func(name string) bool { _, known := AnyDialectOf(name); return known }
 	if t.Dialect == "" || len(t.Schemes) == 0 || t.Dialect.Known() || slices.ContainsFunc(slices.Concat(t.Schemes, t.Aliases), taken) {
 		panic("sources: the dialect " + string(t.Dialect) + " needs a name and schemes of its own")
 	}
@@ -134,8 +139,16 @@ func (d Dialect) InternalField(name string) bool {
 	return internal != nil && internal(name)
 }
 
-// DialectOf is the dialect that a URL scheme or an engine's name stands for, in any letter case.
+// DialectOf is [AnyDialectOf] for the products that a connection can reach.
 func DialectOf(name string) (Dialect, bool) {
+	if dialect, known := AnyDialectOf(name); known && !dialect.Traits().Driverless {
+		return dialect, true
+	}
+	return "", false
+}
+
+// AnyDialectOf is the dialect that a URL scheme or an engine's name stands for, in any letter case.
+func AnyDialectOf(name string) (Dialect, bool) {
 	name = strings.ToLower(name)
 	for _, t := range registered {
 		if slices.Contains(t.Schemes, name) || slices.Contains(t.Aliases, name) {
@@ -145,11 +158,12 @@ func DialectOf(name string) (Dialect, bool) {
 	return "", false
 }
 
-// ListDialects writes "a, b or c" for a message, from the word for each dialect that has one.
+// ListDialects writes "a, b or c" for a message, from the word for each dialect that has one
+// and is not [Traits.Driverless].
 func ListDialects(conjunction string, word func(*Traits) (string, bool)) string {
 	var words []string
 	for _, t := range registered {
-		if text, has := word(t); has {
+		if text, has := word(t); has && !t.Driverless {
 			words = append(words, text)
 		}
 	}

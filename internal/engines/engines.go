@@ -4,12 +4,17 @@ package engines
 
 import (
 	"github.com/schemagate/schemagate/sources"
+	_ "github.com/schemagate/schemagate/sources/bigquery" // no driver
 	"github.com/schemagate/schemagate/sources/mongodb"
 	"github.com/schemagate/schemagate/sources/mysql"
 	"github.com/schemagate/schemagate/sources/oracle"
 	"github.com/schemagate/schemagate/sources/postgres"
+	_ "github.com/schemagate/schemagate/sources/redshift"  // no driver
+	_ "github.com/schemagate/schemagate/sources/snowflake" // no driver
+	_ "github.com/schemagate/schemagate/sources/spark"     // no driver
 	"github.com/schemagate/schemagate/sources/sqlite"
 	"github.com/schemagate/schemagate/sources/sqlserver"
+	_ "github.com/schemagate/schemagate/sources/trino" // no driver
 )
 
 // Drivers are in the order in which forms offer them.

@@ -7,7 +7,6 @@ import (
 	"io/fs"
 	"os"
 	"path"
-	"reflect"
 	"slices"
 	"strconv"
 	"strings"
@@ -33,9 +32,13 @@ func TestCodeAsksADialectAndNamesNoEngine(t *testing.T) {
 	for _, driver := range engines.Drivers() {
 		name := strings.ReplaceAll(driver.Dialect().Traits().Title, " ", "")
 		constants[name] = true
-		allowed = append(allowed, "sources/"+path.Base(reflect.TypeOf(driver).PkgPath())+"/")
 	}
 	module, files, read := os.DirFS("../.."), token.NewFileSet(), 0
+	dialects, err := fs.Glob(module, "sources/*/dialect.go")
+	testserver.Must(t, err)
+	for _, file := range dialects {
+		allowed = append(allowed, path.Dir(file)+"/")
+	}
 	testserver.Must(t, fs.WalkDir(module, ".", func(name string, entry fs.DirEntry, err error) error {
 		switch {
 		case err != nil:
@@ -73,7 +76,7 @@ func namesEngine(node ast.Node, constants map[string]bool) (named, deeper bool) 
 		return constants[node.Name], false
 	case *ast.BasicLit:
 		text, _ := strconv.Unquote(node.Value)
-		_, named = sources.DialectOf(text)
+		_, named = sources.AnyDialectOf(text)
 	}
 	return named, true
 }

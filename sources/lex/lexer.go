@@ -84,10 +84,14 @@ func (l *lexer) skipBlanks() bool {
 func isBlank(c rune) bool { return unicode.IsSpace(c) || c == '\ufeff' || c == '\u200b' || c == '\x1a' }
 
 func (l *lexer) atLineComment() bool {
-	if l.dialect.HashComments {
-		return l.rest[0] == '#' || strings.HasPrefix(l.rest, "--") && (len(l.rest) == 2 || l.rest[2] <= ' ')
+	switch l.rest[0] {
+	case '#':
+		return l.dialect.HashComments
+	case '/':
+		return l.dialect.SlashComments && strings.HasPrefix(l.rest, "//")
 	}
-	return strings.HasPrefix(l.rest, "--")
+	// MySQL wants a space after the dashes.
+	return strings.HasPrefix(l.rest, "--") && (l.dialect.Family != syntax.MySQL || len(l.rest) == 2 || l.rest[2] <= ' ')
 }
 
 func commentLength(text string, nests bool) int {
@@ -110,6 +114,8 @@ func (l *lexer) measure() (Kind, int) {
 	switch c := text[0]; {
 	case l.delimiter != "" && strings.HasPrefix(text, l.delimiter):
 		return delimiter, len(l.delimiter)
+	case l.dialect.TripleQuotes && startsTriple(text):
+		return String, tripleLength(text)
 	case c == '\'' || c == '"' && l.dialect.DoubleQuotedStrings:
 		return String, quotedLength(text, 1, c, l.dialect.BackslashEscapes)
 	case c == '"' || c == '`' && !postgres:
@@ -128,6 +134,10 @@ func (l *lexer) measure() (Kind, int) {
 	return l.measureWord()
 }
 
+func startsTriple(text string) bool {
+	return strings.HasPrefix(text, "'''") || strings.HasPrefix(text, `"""`)
+}
+
 func hasBracketedNames(dialect *sources.Traits) bool { return strings.Contains(dialect.Quotes, "[") }
 
 func (l *lexer) measureWord() (Kind, int) {
@@ -137,6 +147,8 @@ func (l *lexer) measureWord() (Kind, int) {
 		return Symbol, 1
 	case '0' <= word[0] && word[0] <= '9' && strings.Trim(word, "0123456789") == "":
 		return Number, length
+	case l.dialect.RawStrings && strings.EqualFold(word, "r") && strings.IndexAny(text[1:min(2, len(text))], `'"`) == 0:
+		return String, lengthThrough(text, 2, text[1:2])
 	case !strings.HasPrefix(text[length:], "'"):
 	case l.dialect.EStrings && strings.EqualFold(word, "e"):
 		return String, quotedLength(text, 2, '\'', true)

@@ -142,9 +142,9 @@ func measureBracket(text string) (class, int) {
 
 func (r *reading) measureComment(text string) (class, int) {
 	switch {
-	case strings.HasPrefix(text, "--") && r.guess.HashComments && len(text) > 2 && text[2] > ' ':
+	case strings.HasPrefix(text, "--") && r.guess.Family == syntax.MySQL && len(text) > 2 && text[2] > ' ':
 		return disputed, lineLength(text)
-	case strings.HasPrefix(text, "--"), strings.HasPrefix(text, "//") && (r.has(slashComments) || !r.followsOperand()):
+	case strings.HasPrefix(text, "--"), strings.HasPrefix(text, "//") && (r.has(slashComments) || r.guess.SlashComments || !r.followsOperand()):
 		return comment, lineLength(text)
 	case !strings.HasPrefix(text, "/*"):
 		return code, 1

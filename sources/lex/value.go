@@ -17,6 +17,10 @@ func (t Token) Value(dialect *sources.Traits) string {
 		return text[tag : len(text)-tag]
 	case opener > 0 && text[opener-1]|0x20 == 'q':
 		return text[opener+2 : max(opener+2, len(text)-2)]
+	case dialect.RawStrings && opener > 0:
+		return text[2 : len(text)-1]
+	case dialect.TripleQuotes && startsTriple(text):
+		text = text[2 : len(text)-2]
 	case opener > 0:
 		text, escapes = text[opener:], true
 	}

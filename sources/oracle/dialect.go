@@ -21,6 +21,7 @@ func init() {
 				PseudoColumns: strings.Fields("rowid rownum level sysdate systimestamp uid ora_rowscn nextval currval"),
 				Dual:          true, AlwaysRecursive: true,
 			},
+			Queries: syntax.Queries{PivotKeepsQuotes: true},
 		},
 	})
 }

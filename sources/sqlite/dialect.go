@@ -13,6 +13,7 @@ func init() {
 			Family:     syntax.SQLite,
 			Tokens:     syntax.Tokens{StringsForUnknownNames: true, DollarStrings: true, UserIsName: true},
 			Names:      syntax.Names{PseudoColumns: []string{"rowid", "_rowid_", "oid", "docid"}, TemporarySchema: "temp", AlwaysRecursive: true, ForwardCTEs: true},
+			Queries:    syntax.Queries{AliasesInWhere: true},
 			Migrations: syntax.Migrations{RewritesViews: true},
 		},
 	})

@@ -6,7 +6,7 @@ type Family uint8
 
 // The families.
 const (
-	// Standard is for an engine with no grammar of its own here.
+	// Standard is standard SQL with what the warehouses add to it. [Queries] settles where they disagree.
 	Standard Family = iota
 	// Postgres has psql's commands and COPY's rows, and takes ? and ` for operators.
 	Postgres
@@ -25,14 +25,15 @@ type SQL struct {
 	Family Family
 	Tokens
 	Names
+	Queries
 	Migrations
 }
 
 // Tokens says where comments, strings and words end.
 type Tokens struct {
-	// HashComments start with #. Two dashes then start one only before a space.
-	HashComments   bool
-	NestedComments bool
+	// HashComments start with #, and SlashComments with //.
+	HashComments, SlashComments bool
+	NestedComments              bool
 	// BackslashEscapes hold in every string.
 	BackslashEscapes bool
 	// DoubleQuotedStrings is set where "a" is always a string, and StringsForUnknownNames where it is
@@ -40,6 +41,8 @@ type Tokens struct {
 	DoubleQuotedStrings, StringsForUnknownNames bool
 	// DollarStrings are $tag$…$tag$, EStrings e'…\'…', and QStrings q'[…]'.
 	DollarStrings, EStrings, QStrings bool
+	// TripleQuotes may enclose a string. RawStrings are r'…', in which a backslash escapes nothing.
+	TripleQuotes, RawStrings bool
 	// WordSigns count as letters.
 	WordSigns string
 	// UserIsName is set where USER is no keyword.
@@ -73,6 +76,32 @@ type Names struct {
 	UpdatesJoins bool
 	// FillsFirstColumns is set where an INSERT with too few values leaves out the last columns.
 	FillsFirstColumns bool
+}
+
+// Queries says what a query means, where engines give the same text different meanings.
+type Queries struct {
+	// Structs is set where a.b may be the field b of the column a.
+	Structs bool
+	// Lambdas is set where x -> … is a function, and no path into JSON.
+	Lambdas bool
+	// AliasesInSelect is set where the select list sees its own earlier aliases, and AliasesInWhere where
+	// WHERE and ON see them. A column of that name comes first.
+	AliasesInSelect, AliasesInWhere bool
+	// GroupsByAlias is set where an alias comes before a column in GROUP BY, HAVING and QUALIFY.
+	GroupsByAlias bool
+	// DatePartsFirst is set where a bare word is the unit in DATEADD(day, …), and DatePartsLast in DATE_TRUNC(…, day).
+	DatePartsFirst, DatePartsLast bool
+	// ArraysInFrom is set where FROM t, t.items reads the elements of a column.
+	ArraysInFrom bool
+	// ValueTables is set where the alias of UNNEST stands for the element, whose fields are also bare names.
+	ValueTables bool
+	// PathsInQuotes is set where `a.b` is two names, a project's name may have dashes, and t_* is many tables.
+	PathsInQuotes bool
+	// PivotKeepsQuotes is set where the value 'a' makes a column that has the quotes in its name.
+	// PivotAggregateFirst is set where the aggregate's alias comes before the value in that name.
+	PivotKeepsQuotes, PivotAggregateFirst bool
+	// FilesInFrom is set where FROM parquet.`/a/b` reads files.
+	FilesInFrom bool
 }
 
 // Migrations says what DDL does.

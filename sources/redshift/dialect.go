@@ -1,0 +1,27 @@
+// Package redshift registers Amazon Redshift's dialect. It has no driver.
+package redshift
+
+import (
+	"strings"
+
+	"github.com/schemagate/schemagate/sources"
+	"github.com/schemagate/schemagate/sources/syntax"
+)
+
+// Dialect is Redshift's. With stock settings, it puts even quoted names in lower case.
+const Dialect sources.Dialect = "REDSHIFT"
+
+func init() {
+	sources.Register(sources.Traits{
+		Dialect: Dialect, Title: "Redshift", Schemes: []string{"redshift"}, Driverless: true, Port: 5439,
+		Tables: sources.IgnoreCase, Fields: sources.IgnoreCase, DefaultSchema: "public", DatabaseIgnoresCase: true, NamesOtherDatabases: true,
+		SQL: syntax.SQL{
+			Tokens: syntax.Tokens{NestedComments: true, BackslashEscapes: true, DollarStrings: true, EStrings: true},
+			Names: syntax.Names{
+				PseudoColumns:   strings.Fields("sysdate current_user_id oid insertxid deletexid $path $size $spectrum_oid"),
+				TemporarySchema: "pg_temp", TemporarySigns: "#", FillsFirstColumns: true,
+			},
+			Queries: syntax.Queries{Structs: true, AliasesInSelect: true, AliasesInWhere: true, DatePartsFirst: true, ArraysInFrom: true},
+		},
+	})
+}

@@ -1,0 +1,29 @@
+// Package snowflake registers Snowflake's dialect. It has no driver.
+package snowflake
+
+import (
+	"strings"
+
+	"github.com/schemagate/schemagate/sources"
+	"github.com/schemagate/schemagate/sources/syntax"
+)
+
+// Dialect is Snowflake's.
+const Dialect sources.Dialect = "SNOWFLAKE"
+
+func init() {
+	sources.Register(sources.Traits{
+		Dialect: Dialect, Title: "Snowflake", Schemes: []string{"snowflake"}, Driverless: true,
+		Tables: sources.FoldUpper, Fields: sources.FoldUpper, DefaultSchema: "PUBLIC",
+		DatabaseIgnoresCase: true, NamesOtherDatabases: true, EmptySchema: true,
+		SQL: syntax.SQL{
+			Tokens: syntax.Tokens{SlashComments: true, BackslashEscapes: true, DollarStrings: true, UserIsName: true},
+			Names: syntax.Names{
+				PseudoColumns: strings.Fields(`metadata$action metadata$isupdate metadata$row_id metadata$filename metadata$file_row_number
+					metadata$file_content_key metadata$file_last_modified metadata$start_scan_time metadata$row_last_commit_time nextval`),
+				Dual: true, UseSetsDatabase: true, RenameMoves: true,
+			},
+			Queries: syntax.Queries{Lambdas: true, AliasesInSelect: true, AliasesInWhere: true, DatePartsFirst: true, PivotKeepsQuotes: true},
+		},
+	})
+}
