@@ -64,6 +64,9 @@ models:
   Account: { model: github.com/schemagate/schemagate/internal/pull.Account }
   SchemaVersion: { model: github.com/schemagate/schemagate/internal/catalog.Version }
   Annotation: { model: github.com/schemagate/schemagate/internal/catalog.Annotation }
+  Label: { model: github.com/schemagate/schemagate/internal/catalog/label.Label }
+  LabelKind: { model: github.com/schemagate/schemagate/internal/catalog/label.Kind }
+  LabelOrigin: { model: github.com/schemagate/schemagate/internal/catalog/label.Origin }
   AnnotationInput: { model: github.com/schemagate/schemagate/internal/catalog.AnnotationEdit }
   Alert: { model: github.com/schemagate/schemagate/internal/alert.Alert }
   Asset: { model: github.com/schemagate/schemagate/internal/asset.Asset }

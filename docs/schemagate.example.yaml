@@ -57,6 +57,18 @@ tenants:
         database: data/prototype.db
         pull: never
 
+    # Owners and tags by pattern. The last owner that matches wins, and an annotation wins over all.
+    assign:
+      - tables: ["billing.*", "invoice*"]
+        connections: shop
+        owner: finance@example.com
+        tags: [money]
+      - fields: ["*email*", "*phone*"]
+        except: "*_verified"
+        tags: [personal data]
+      - accounts: checkout_* # the statements that these database accounts run
+        owner: orders-team@example.com
+
     biSources:
       - name: superset
         tool: superset

@@ -20,6 +20,7 @@ import (
 	"github.com/schemagate/schemagate/internal/bi"
 	"github.com/schemagate/schemagate/internal/catalog"
 	"github.com/schemagate/schemagate/internal/catalog/detail"
+	"github.com/schemagate/schemagate/internal/catalog/label"
 	"github.com/schemagate/schemagate/internal/check"
 	"github.com/schemagate/schemagate/internal/check/script"
 	"github.com/schemagate/schemagate/internal/gate"
@@ -89,6 +90,8 @@ type ComplexityRoot struct {
 type BiDatasetResolver interface {
 	Annotation(ctx context.Context, obj *bi.Dataset) (*catalog.Annotation, error)
 	Owner(ctx context.Context, obj *bi.Dataset) (*string, error)
+	Tags(ctx context.Context, obj *bi.Dataset) ([]string, error)
+	Labels(ctx context.Context, obj *bi.Dataset) ([]*label.Label, error)
 	Lineage(ctx context.Context, obj *bi.Dataset, direction lineage.Direction, depth int) (*lineage.Lineage, error)
 }
 type BiQueryResolver interface {
@@ -96,6 +99,8 @@ type BiQueryResolver interface {
 
 	Annotation(ctx context.Context, obj *bi.Query) (*catalog.Annotation, error)
 	Owner(ctx context.Context, obj *bi.Query) (*string, error)
+	Tags(ctx context.Context, obj *bi.Query) ([]string, error)
+	Labels(ctx context.Context, obj *bi.Query) ([]*label.Label, error)
 	Lineage(ctx context.Context, obj *bi.Query, direction lineage.Direction, depth int) (*lineage.Lineage, error)
 }
 type BiSourceResolver interface {
@@ -109,6 +114,8 @@ type ChartResolver interface {
 
 	Annotation(ctx context.Context, obj *bi.Chart) (*catalog.Annotation, error)
 	Owner(ctx context.Context, obj *bi.Chart) (*string, error)
+	Tags(ctx context.Context, obj *bi.Chart) ([]string, error)
+	Labels(ctx context.Context, obj *bi.Chart) ([]*label.Label, error)
 	Lineage(ctx context.Context, obj *bi.Chart, direction lineage.Direction, depth int) (*lineage.Lineage, error)
 }
 type ComparisonResolver interface {
@@ -137,6 +144,8 @@ type DashboardResolver interface {
 
 	Annotation(ctx context.Context, obj *bi.Dashboard) (*catalog.Annotation, error)
 	Owner(ctx context.Context, obj *bi.Dashboard) (*string, error)
+	Tags(ctx context.Context, obj *bi.Dashboard) ([]string, error)
+	Labels(ctx context.Context, obj *bi.Dashboard) ([]*label.Label, error)
 	Lineage(ctx context.Context, obj *bi.Dashboard, direction lineage.Direction, depth int) (*lineage.Lineage, error)
 }
 type DifferenceResolver interface {
@@ -152,6 +161,8 @@ type FieldResolver interface {
 
 	Annotation(ctx context.Context, obj *catalog.Field) (*catalog.Annotation, error)
 	Owner(ctx context.Context, obj *catalog.Field) (*string, error)
+	Tags(ctx context.Context, obj *catalog.Field) ([]string, error)
+	Labels(ctx context.Context, obj *catalog.Field) ([]*label.Label, error)
 	Lineage(ctx context.Context, obj *catalog.Field, direction lineage.Direction, depth int) (*lineage.Lineage, error)
 }
 type ForeignKeyResolver interface {
@@ -171,6 +182,8 @@ type JobResolver interface {
 	Runs(ctx context.Context, obj *lineage.Job, first int) ([]*events.Run, error)
 	Annotation(ctx context.Context, obj *lineage.Job) (*catalog.Annotation, error)
 	Owner(ctx context.Context, obj *lineage.Job) (*string, error)
+	Tags(ctx context.Context, obj *lineage.Job) ([]string, error)
+	Labels(ctx context.Context, obj *lineage.Job) ([]*label.Label, error)
 	Lineage(ctx context.Context, obj *lineage.Job, direction lineage.Direction, depth int) (*lineage.Lineage, error)
 }
 type MappingResolver interface {
@@ -178,6 +191,8 @@ type MappingResolver interface {
 	Validation(ctx context.Context, obj *catalog.Mapping, cachePolicy sources.CachePolicy) (*MappingValidation, error)
 	Annotation(ctx context.Context, obj *catalog.Mapping) (*catalog.Annotation, error)
 	Owner(ctx context.Context, obj *catalog.Mapping) (*string, error)
+	Tags(ctx context.Context, obj *catalog.Mapping) ([]string, error)
+	Labels(ctx context.Context, obj *catalog.Mapping) ([]*label.Label, error)
 	Lineage(ctx context.Context, obj *catalog.Mapping, direction lineage.Direction, depth int) (*lineage.Lineage, error)
 }
 type MigrationCheckResolver interface {
@@ -213,6 +228,8 @@ type PolicyResolver interface {
 
 	Annotation(ctx context.Context, obj *catalog.Policy) (*catalog.Annotation, error)
 	Owner(ctx context.Context, obj *catalog.Policy) (*string, error)
+	Tags(ctx context.Context, obj *catalog.Policy) ([]string, error)
+	Labels(ctx context.Context, obj *catalog.Policy) ([]*label.Label, error)
 	Lineage(ctx context.Context, obj *catalog.Policy, direction lineage.Direction, depth int) (*lineage.Lineage, error)
 }
 type PullPlanResolver interface {
@@ -237,6 +254,8 @@ type RoutineResolver interface {
 
 	Annotation(ctx context.Context, obj *catalog.Routine) (*catalog.Annotation, error)
 	Owner(ctx context.Context, obj *catalog.Routine) (*string, error)
+	Tags(ctx context.Context, obj *catalog.Routine) ([]string, error)
+	Labels(ctx context.Context, obj *catalog.Routine) ([]*label.Label, error)
 	Lineage(ctx context.Context, obj *catalog.Routine, direction lineage.Direction, depth int) (*lineage.Lineage, error)
 }
 type SchemaChangeResolver interface {
@@ -267,6 +286,8 @@ type StatementResolver interface {
 	Dependencies(ctx context.Context, obj *querylog.Statement) ([]asset.Asset, error)
 	Annotation(ctx context.Context, obj *querylog.Statement) (*catalog.Annotation, error)
 	Owner(ctx context.Context, obj *querylog.Statement) (*string, error)
+	Tags(ctx context.Context, obj *querylog.Statement) ([]string, error)
+	Labels(ctx context.Context, obj *querylog.Statement) ([]*label.Label, error)
 	Lineage(ctx context.Context, obj *querylog.Statement, direction lineage.Direction, depth int) (*lineage.Lineage, error)
 }
 type SubscriptionResolver interface {
@@ -289,6 +310,8 @@ type TableResolver interface {
 	Partitions(ctx context.Context, obj *catalog.Table, first int, after *string) (*TablePage, error)
 	Annotation(ctx context.Context, obj *catalog.Table) (*catalog.Annotation, error)
 	Owner(ctx context.Context, obj *catalog.Table) (*string, error)
+	Tags(ctx context.Context, obj *catalog.Table) ([]string, error)
+	Labels(ctx context.Context, obj *catalog.Table) ([]*label.Label, error)
 	Lineage(ctx context.Context, obj *catalog.Table, direction lineage.Direction, depth int) (*lineage.Lineage, error)
 }
 type TenantResolver interface {
@@ -307,6 +330,8 @@ type TriggerResolver interface {
 
 	Annotation(ctx context.Context, obj *catalog.Trigger) (*catalog.Annotation, error)
 	Owner(ctx context.Context, obj *catalog.Trigger) (*string, error)
+	Tags(ctx context.Context, obj *catalog.Trigger) ([]string, error)
+	Labels(ctx context.Context, obj *catalog.Trigger) ([]*label.Label, error)
 	Lineage(ctx context.Context, obj *catalog.Trigger, direction lineage.Direction, depth int) (*lineage.Lineage, error)
 }
 
@@ -1391,8 +1416,12 @@ type Table implements Asset {
   ): TablePage!
   "What people wrote here. No snapshot touches it."
   annotation: Annotation
-  "From the annotation, else as its producer or BI tool reports, else its source's."
+  "Whom to call: from the annotation, else a pattern of the config file, else its producer or BI tool, else its connection."
   owner: String
+  "Those of the annotation, of the config file's patterns and of its producer."
+  tags: [String!]!
+  "Its owner and its tags, with where each comes from."
+  labels: [Label!]!
   "What it comes from, or what it feeds."
   lineage(
     "Which way to walk."
@@ -1435,8 +1464,12 @@ type Field implements Asset {
   comment: String
   "What people wrote here. No snapshot touches it."
   annotation: Annotation
-  "From the annotation, else as its producer or BI tool reports, else its source's."
+  "Whom to call: from the annotation, else a pattern of the config file, else its producer or BI tool, else its connection."
   owner: String
+  "Those of the annotation, of the config file's patterns and of its producer."
+  tags: [String!]!
+  "Its owner and its tags, with where each comes from."
+  labels: [Label!]!
   "What it comes from, or what it feeds."
   lineage(
     "Which way to walk."
@@ -1539,6 +1572,8 @@ enum DataTypeKind {
 type DataType {
   "Qualified as a table's is."
   name: String!
+  "The schema."
+  namespace: String
   "What it is made of."
   kind: DataTypeKind!
   "An enum's, in order."
@@ -1593,8 +1628,12 @@ type Routine implements Asset {
   dropped: Boolean!
   "What people wrote here. No snapshot touches it."
   annotation: Annotation
-  "From the annotation, else its connection's."
+  "Whom to call: from the annotation, else a pattern of the config file, else its producer or BI tool, else its connection."
   owner: String
+  "Those of the annotation, of the config file's patterns and of its producer."
+  tags: [String!]!
+  "Its owner and its tags, with where each comes from."
+  labels: [Label!]!
   "What it comes from, or what it feeds."
   lineage(
     "Which way to walk."
@@ -1634,8 +1673,12 @@ type Trigger implements Asset {
   dropped: Boolean!
   "What people wrote here. No snapshot touches it."
   annotation: Annotation
-  "From the annotation, else its table's."
+  "Whom to call: from the annotation, else a pattern of the config file, else its producer or BI tool, else its connection."
   owner: String
+  "Those of the annotation, of the config file's patterns and of its producer."
+  tags: [String!]!
+  "Its owner and its tags, with where each comes from."
+  labels: [Label!]!
   "What it comes from, or what it feeds."
   lineage(
     "Which way to walk."
@@ -1675,8 +1718,12 @@ type Policy implements Asset {
   dropped: Boolean!
   "What people wrote here. No snapshot touches it."
   annotation: Annotation
-  "From the annotation, else its table's."
+  "Whom to call: from the annotation, else a pattern of the config file, else its producer or BI tool, else its connection."
   owner: String
+  "Those of the annotation, of the config file's patterns and of its producer."
+  tags: [String!]!
+  "Its owner and its tags, with where each comes from."
+  labels: [Label!]!
   "What it comes from, or what it feeds."
   lineage(
     "Which way to walk."
@@ -1849,8 +1896,12 @@ type Mapping implements Asset {
   ): MappingValidation!
   "What people wrote here. No snapshot touches it."
   annotation: Annotation
-  "From the annotation, else as its producer or BI tool reports, else its source's."
+  "Whom to call: from the annotation, else a pattern of the config file, else its producer or BI tool, else its connection."
   owner: String
+  "Those of the annotation, of the config file's patterns and of its producer."
+  tags: [String!]!
+  "Its owner and its tags, with where each comes from."
+  labels: [Label!]!
   "What it comes from, or what it feeds."
   lineage(
     "Which way to walk."
@@ -2054,6 +2105,40 @@ type Account {
   readableTables: [String!]!
 }
 
+"Tells an owner from a tag."
+enum LabelKind {
+  "Whom to call."
+  OWNER
+  "A word to filter by."
+  TAG
+}
+
+"Who gave an owner or a tag. Of several owners, the one whose origin comes first here wins."
+enum LabelOrigin {
+  "Someone wrote it here."
+  ANNOTATION
+  "A rule of ` + "`" + `assign` + "`" + ` in the config file."
+  PATTERN
+  "The asset's producer or BI tool, or whoever saved a mapping."
+  REPORT
+  "It is the owner of the asset's connection."
+  CONNECTION
+}
+
+"An asset's owner, or one of its tags."
+type Label {
+  "Which of the two."
+  kind: LabelKind!
+  "The owner or the tag."
+  value: String!
+  "Who gave it."
+  origin: LabelOrigin!
+  "The one that matched, where origin is PATTERN."
+  pattern: String
+  "True where a field, trigger or policy has it from its table."
+  inherited: Boolean!
+}
+
 "What people wrote about an asset."
 type Annotation {
   "Plain text."
@@ -2148,7 +2233,7 @@ input AssetFilter {
   connection: String
   "Its owner."
   owner: String
-  "Its annotation has all of these."
+  "It has all of these."
   tags: [String!]
   "Only skeletons, or none."
   skeleton: Boolean
@@ -2162,8 +2247,12 @@ interface Asset {
   name: String!
   "What people wrote here. No snapshot touches it."
   annotation: Annotation
-  "From the annotation, else as its producer or BI tool reports, else its source's."
+  "Whom to call: from the annotation, else a pattern of the config file, else its producer or BI tool, else its connection."
   owner: String
+  "Those of the annotation, of the config file's patterns and of its producer."
+  tags: [String!]!
+  "Its owner and its tags, with where each comes from."
+  labels: [Label!]!
   "What it comes from, or what it feeds."
   lineage(
     "Which way to walk."
@@ -2257,8 +2346,12 @@ type Statement implements Asset {
   dependencies: [Asset!]!
   "What people wrote here. No snapshot touches it."
   annotation: Annotation
-  "From the annotation."
+  "Whom to call: from the annotation, else a pattern of the config file over its account."
   owner: String
+  "Those of the annotation, of the config file's patterns and of its producer."
+  tags: [String!]!
+  "Its owner and its tags, with where each comes from."
+  labels: [Label!]!
   "The tables that it reads, or those that it writes. No walk from another asset comes to a statement."
   lineage(
     "Which way to walk."
@@ -2287,8 +2380,12 @@ type Job implements Asset {
   ): [Run!]!
   "What people wrote here. No snapshot touches it."
   annotation: Annotation
-  "From the annotation, else as its producer or BI tool reports, else its source's."
+  "Whom to call: from the annotation, else a pattern of the config file, else its producer or BI tool, else its connection."
   owner: String
+  "Those of the annotation, of the config file's patterns and of its producer."
+  tags: [String!]!
+  "Its owner and its tags, with where each comes from."
+  labels: [Label!]!
   "What it comes from, or what it feeds."
   lineage(
     "Which way to walk."
@@ -2503,8 +2600,12 @@ type Dashboard implements Asset {
   problem: String
   "What people wrote here. No snapshot touches it."
   annotation: Annotation
-  "From the annotation, else as its producer or BI tool reports, else its source's."
+  "Whom to call: from the annotation, else a pattern of the config file, else its producer or BI tool, else its connection."
   owner: String
+  "Those of the annotation, of the config file's patterns and of its producer."
+  tags: [String!]!
+  "Its owner and its tags, with where each comes from."
+  labels: [Label!]!
   "What it comes from, or what it feeds."
   lineage(
     "Which way to walk."
@@ -2524,8 +2625,12 @@ type BiDataset implements Asset {
   problem: String
   "What people wrote here. No snapshot touches it."
   annotation: Annotation
-  "From the annotation, else as its producer or BI tool reports, else its source's."
+  "Whom to call: from the annotation, else a pattern of the config file, else its producer or BI tool, else its connection."
   owner: String
+  "Those of the annotation, of the config file's patterns and of its producer."
+  tags: [String!]!
+  "Its owner and its tags, with where each comes from."
+  labels: [Label!]!
   "What it comes from, or what it feeds."
   lineage(
     "Which way to walk."
@@ -2563,8 +2668,12 @@ type BiQuery implements Asset {
   problem: String
   "What people wrote here. No snapshot touches it."
   annotation: Annotation
-  "From the annotation, else as its producer or BI tool reports, else its source's."
+  "Whom to call: from the annotation, else a pattern of the config file, else its producer or BI tool, else its connection."
   owner: String
+  "Those of the annotation, of the config file's patterns and of its producer."
+  tags: [String!]!
+  "Its owner and its tags, with where each comes from."
+  labels: [Label!]!
   "What it comes from, or what it feeds."
   lineage(
     "Which way to walk."
@@ -2590,8 +2699,12 @@ type Chart implements Asset {
   problem: String
   "What people wrote here. No snapshot touches it."
   annotation: Annotation
-  "From the annotation, else as its producer or BI tool reports, else its source's."
+  "Whom to call: from the annotation, else a pattern of the config file, else its producer or BI tool, else its connection."
   owner: String
+  "Those of the annotation, of the config file's patterns and of its producer."
+  tags: [String!]!
+  "Its owner and its tags, with where each comes from."
+  labels: [Label!]!
   "What it comes from, or what it feeds."
   lineage(
     "Which way to walk."
@@ -2823,6 +2936,10 @@ func (ec *executionContext) childFields_Chart(ctx context.Context, field graphql
 		return ec.fieldContext_Chart_annotation(ctx, field)
 	case "owner":
 		return ec.fieldContext_Chart_owner(ctx, field)
+	case "tags":
+		return ec.fieldContext_Chart_tags(ctx, field)
+	case "labels":
+		return ec.fieldContext_Chart_labels(ctx, field)
 	case "lineage":
 		return ec.fieldContext_Chart_lineage(ctx, field)
 	}
@@ -2959,6 +3076,10 @@ func (ec *executionContext) childFields_Dashboard(ctx context.Context, field gra
 		return ec.fieldContext_Dashboard_annotation(ctx, field)
 	case "owner":
 		return ec.fieldContext_Dashboard_owner(ctx, field)
+	case "tags":
+		return ec.fieldContext_Dashboard_tags(ctx, field)
+	case "labels":
+		return ec.fieldContext_Dashboard_labels(ctx, field)
 	case "lineage":
 		return ec.fieldContext_Dashboard_lineage(ctx, field)
 	}
@@ -2969,6 +3090,8 @@ func (ec *executionContext) childFields_DataType(ctx context.Context, field grap
 	switch field.Name {
 	case "name":
 		return ec.fieldContext_DataType_name(ctx, field)
+	case "namespace":
+		return ec.fieldContext_DataType_namespace(ctx, field)
 	case "kind":
 		return ec.fieldContext_DataType_kind(ctx, field)
 	case "labels":
@@ -3053,6 +3176,10 @@ func (ec *executionContext) childFields_Field(ctx context.Context, field graphql
 		return ec.fieldContext_Field_annotation(ctx, field)
 	case "owner":
 		return ec.fieldContext_Field_owner(ctx, field)
+	case "tags":
+		return ec.fieldContext_Field_tags(ctx, field)
+	case "labels":
+		return ec.fieldContext_Field_labels(ctx, field)
 	case "lineage":
 		return ec.fieldContext_Field_lineage(ctx, field)
 	}
@@ -3171,10 +3298,30 @@ func (ec *executionContext) childFields_Job(ctx context.Context, field graphql.C
 		return ec.fieldContext_Job_annotation(ctx, field)
 	case "owner":
 		return ec.fieldContext_Job_owner(ctx, field)
+	case "tags":
+		return ec.fieldContext_Job_tags(ctx, field)
+	case "labels":
+		return ec.fieldContext_Job_labels(ctx, field)
 	case "lineage":
 		return ec.fieldContext_Job_lineage(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type Job", field.Name)
+}
+
+func (ec *executionContext) childFields_Label(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "kind":
+		return ec.fieldContext_Label_kind(ctx, field)
+	case "value":
+		return ec.fieldContext_Label_value(ctx, field)
+	case "origin":
+		return ec.fieldContext_Label_origin(ctx, field)
+	case "pattern":
+		return ec.fieldContext_Label_pattern(ctx, field)
+	case "inherited":
+		return ec.fieldContext_Label_inherited(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type Label", field.Name)
 }
 
 func (ec *executionContext) childFields_Lineage(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -3227,6 +3374,10 @@ func (ec *executionContext) childFields_Mapping(ctx context.Context, field graph
 		return ec.fieldContext_Mapping_annotation(ctx, field)
 	case "owner":
 		return ec.fieldContext_Mapping_owner(ctx, field)
+	case "tags":
+		return ec.fieldContext_Mapping_tags(ctx, field)
+	case "labels":
+		return ec.fieldContext_Mapping_labels(ctx, field)
 	case "lineage":
 		return ec.fieldContext_Mapping_lineage(ctx, field)
 	}
@@ -3347,6 +3498,10 @@ func (ec *executionContext) childFields_Policy(ctx context.Context, field graphq
 		return ec.fieldContext_Policy_annotation(ctx, field)
 	case "owner":
 		return ec.fieldContext_Policy_owner(ctx, field)
+	case "tags":
+		return ec.fieldContext_Policy_tags(ctx, field)
+	case "labels":
+		return ec.fieldContext_Policy_labels(ctx, field)
 	case "lineage":
 		return ec.fieldContext_Policy_lineage(ctx, field)
 	}
@@ -3443,6 +3598,10 @@ func (ec *executionContext) childFields_Routine(ctx context.Context, field graph
 		return ec.fieldContext_Routine_annotation(ctx, field)
 	case "owner":
 		return ec.fieldContext_Routine_owner(ctx, field)
+	case "tags":
+		return ec.fieldContext_Routine_tags(ctx, field)
+	case "labels":
+		return ec.fieldContext_Routine_labels(ctx, field)
 	case "lineage":
 		return ec.fieldContext_Routine_lineage(ctx, field)
 	}
@@ -3649,6 +3808,10 @@ func (ec *executionContext) childFields_Table(ctx context.Context, field graphql
 		return ec.fieldContext_Table_annotation(ctx, field)
 	case "owner":
 		return ec.fieldContext_Table_owner(ctx, field)
+	case "tags":
+		return ec.fieldContext_Table_tags(ctx, field)
+	case "labels":
+		return ec.fieldContext_Table_labels(ctx, field)
 	case "lineage":
 		return ec.fieldContext_Table_lineage(ctx, field)
 	}
@@ -3739,6 +3902,10 @@ func (ec *executionContext) childFields_Trigger(ctx context.Context, field graph
 		return ec.fieldContext_Trigger_annotation(ctx, field)
 	case "owner":
 		return ec.fieldContext_Trigger_owner(ctx, field)
+	case "tags":
+		return ec.fieldContext_Trigger_tags(ctx, field)
+	case "labels":
+		return ec.fieldContext_Trigger_labels(ctx, field)
 	case "lineage":
 		return ec.fieldContext_Trigger_lineage(ctx, field)
 	}
@@ -6250,6 +6417,61 @@ func (ec *executionContext) fieldContext_BiDataset_owner(_ context.Context, fiel
 	return graphql.NewScalarFieldContext("BiDataset", field, true, true, "String")
 }
 
+func (ec *executionContext) _BiDataset_tags(ctx context.Context, field graphql.CollectedField, obj *bi.Dataset) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_BiDataset_tags(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.BiDataset().Tags(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []string) graphql.Marshaler {
+			return ec.marshalNString2ᚕstringᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_BiDataset_tags(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("BiDataset", field, true, true, "String")
+}
+
+func (ec *executionContext) _BiDataset_labels(ctx context.Context, field graphql.CollectedField, obj *bi.Dataset) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_BiDataset_labels(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.BiDataset().Labels(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*label.Label) graphql.Marshaler {
+			return ec.marshalNLabel2ᚕᚖgithubᚗcomᚋschemagateᚋschemagateᚋinternalᚋcatalogᚋlabelᚐLabelᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_BiDataset_labels(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "BiDataset",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Label(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
 func (ec *executionContext) _BiDataset_lineage(ctx context.Context, field graphql.CollectedField, obj *bi.Dataset) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -6494,6 +6716,61 @@ func (ec *executionContext) _BiQuery_owner(ctx context.Context, field graphql.Co
 }
 func (ec *executionContext) fieldContext_BiQuery_owner(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("BiQuery", field, true, true, "String")
+}
+
+func (ec *executionContext) _BiQuery_tags(ctx context.Context, field graphql.CollectedField, obj *bi.Query) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_BiQuery_tags(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.BiQuery().Tags(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []string) graphql.Marshaler {
+			return ec.marshalNString2ᚕstringᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_BiQuery_tags(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("BiQuery", field, true, true, "String")
+}
+
+func (ec *executionContext) _BiQuery_labels(ctx context.Context, field graphql.CollectedField, obj *bi.Query) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_BiQuery_labels(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.BiQuery().Labels(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*label.Label) graphql.Marshaler {
+			return ec.marshalNLabel2ᚕᚖgithubᚗcomᚋschemagateᚋschemagateᚋinternalᚋcatalogᚋlabelᚐLabelᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_BiQuery_labels(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "BiQuery",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Label(ctx, field)
+		},
+	}
+	return fc, nil
 }
 
 func (ec *executionContext) _BiQuery_lineage(ctx context.Context, field graphql.CollectedField, obj *bi.Query) (ret graphql.Marshaler) {
@@ -6984,6 +7261,61 @@ func (ec *executionContext) _Chart_owner(ctx context.Context, field graphql.Coll
 }
 func (ec *executionContext) fieldContext_Chart_owner(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("Chart", field, true, true, "String")
+}
+
+func (ec *executionContext) _Chart_tags(ctx context.Context, field graphql.CollectedField, obj *bi.Chart) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Chart_tags(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.Chart().Tags(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []string) graphql.Marshaler {
+			return ec.marshalNString2ᚕstringᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Chart_tags(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Chart", field, true, true, "String")
+}
+
+func (ec *executionContext) _Chart_labels(ctx context.Context, field graphql.CollectedField, obj *bi.Chart) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Chart_labels(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.Chart().Labels(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*label.Label) graphql.Marshaler {
+			return ec.marshalNLabel2ᚕᚖgithubᚗcomᚋschemagateᚋschemagateᚋinternalᚋcatalogᚋlabelᚐLabelᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Chart_labels(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Chart",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Label(ctx, field)
+		},
+	}
+	return fc, nil
 }
 
 func (ec *executionContext) _Chart_lineage(ctx context.Context, field graphql.CollectedField, obj *bi.Chart) (ret graphql.Marshaler) {
@@ -8427,6 +8759,61 @@ func (ec *executionContext) fieldContext_Dashboard_owner(_ context.Context, fiel
 	return graphql.NewScalarFieldContext("Dashboard", field, true, true, "String")
 }
 
+func (ec *executionContext) _Dashboard_tags(ctx context.Context, field graphql.CollectedField, obj *bi.Dashboard) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Dashboard_tags(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.Dashboard().Tags(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []string) graphql.Marshaler {
+			return ec.marshalNString2ᚕstringᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Dashboard_tags(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Dashboard", field, true, true, "String")
+}
+
+func (ec *executionContext) _Dashboard_labels(ctx context.Context, field graphql.CollectedField, obj *bi.Dashboard) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Dashboard_labels(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.Dashboard().Labels(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*label.Label) graphql.Marshaler {
+			return ec.marshalNLabel2ᚕᚖgithubᚗcomᚋschemagateᚋschemagateᚋinternalᚋcatalogᚋlabelᚐLabelᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Dashboard_labels(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Dashboard",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Label(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
 func (ec *executionContext) _Dashboard_lineage(ctx context.Context, field graphql.CollectedField, obj *bi.Dashboard) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -8675,6 +9062,29 @@ func (ec *executionContext) _DataType_name(ctx context.Context, field graphql.Co
 	)
 }
 func (ec *executionContext) fieldContext_DataType_name(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("DataType", field, false, false, "String")
+}
+
+func (ec *executionContext) _DataType_namespace(ctx context.Context, field graphql.CollectedField, obj *detail.DataType) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_DataType_namespace(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Namespace, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalOString2string(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_DataType_namespace(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("DataType", field, false, false, "String")
 }
 
@@ -9483,6 +9893,61 @@ func (ec *executionContext) _Field_owner(ctx context.Context, field graphql.Coll
 }
 func (ec *executionContext) fieldContext_Field_owner(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("Field", field, true, true, "String")
+}
+
+func (ec *executionContext) _Field_tags(ctx context.Context, field graphql.CollectedField, obj *catalog.Field) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Field_tags(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.Field().Tags(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []string) graphql.Marshaler {
+			return ec.marshalNString2ᚕstringᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Field_tags(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Field", field, true, true, "String")
+}
+
+func (ec *executionContext) _Field_labels(ctx context.Context, field graphql.CollectedField, obj *catalog.Field) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Field_labels(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.Field().Labels(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*label.Label) graphql.Marshaler {
+			return ec.marshalNLabel2ᚕᚖgithubᚗcomᚋschemagateᚋschemagateᚋinternalᚋcatalogᚋlabelᚐLabelᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Field_labels(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Field",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Label(ctx, field)
+		},
+	}
+	return fc, nil
 }
 
 func (ec *executionContext) _Field_lineage(ctx context.Context, field graphql.CollectedField, obj *catalog.Field) (ret graphql.Marshaler) {
@@ -10775,6 +11240,61 @@ func (ec *executionContext) fieldContext_Job_owner(_ context.Context, field grap
 	return graphql.NewScalarFieldContext("Job", field, true, true, "String")
 }
 
+func (ec *executionContext) _Job_tags(ctx context.Context, field graphql.CollectedField, obj *lineage.Job) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Job_tags(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.Job().Tags(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []string) graphql.Marshaler {
+			return ec.marshalNString2ᚕstringᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Job_tags(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Job", field, true, true, "String")
+}
+
+func (ec *executionContext) _Job_labels(ctx context.Context, field graphql.CollectedField, obj *lineage.Job) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Job_labels(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.Job().Labels(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*label.Label) graphql.Marshaler {
+			return ec.marshalNLabel2ᚕᚖgithubᚗcomᚋschemagateᚋschemagateᚋinternalᚋcatalogᚋlabelᚐLabelᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Job_labels(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Job",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Label(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
 func (ec *executionContext) _Job_lineage(ctx context.Context, field graphql.CollectedField, obj *lineage.Job) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -10817,6 +11337,121 @@ func (ec *executionContext) fieldContext_Job_lineage(ctx context.Context, field 
 		return fc, err
 	}
 	return fc, nil
+}
+
+func (ec *executionContext) _Label_kind(ctx context.Context, field graphql.CollectedField, obj *label.Label) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Label_kind(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Kind, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v label.Kind) graphql.Marshaler {
+			return ec.marshalNLabelKind2githubᚗcomᚋschemagateᚋschemagateᚋinternalᚋcatalogᚋlabelᚐKind(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Label_kind(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Label", field, false, false, "LabelKind")
+}
+
+func (ec *executionContext) _Label_value(ctx context.Context, field graphql.CollectedField, obj *label.Label) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Label_value(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Value, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Label_value(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Label", field, false, false, "String")
+}
+
+func (ec *executionContext) _Label_origin(ctx context.Context, field graphql.CollectedField, obj *label.Label) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Label_origin(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Origin, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v label.Origin) graphql.Marshaler {
+			return ec.marshalNLabelOrigin2githubᚗcomᚋschemagateᚋschemagateᚋinternalᚋcatalogᚋlabelᚐOrigin(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Label_origin(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Label", field, false, false, "LabelOrigin")
+}
+
+func (ec *executionContext) _Label_pattern(ctx context.Context, field graphql.CollectedField, obj *label.Label) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Label_pattern(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Pattern, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalOString2string(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Label_pattern(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Label", field, false, false, "String")
+}
+
+func (ec *executionContext) _Label_inherited(ctx context.Context, field graphql.CollectedField, obj *label.Label) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Label_inherited(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Inherited, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v bool) graphql.Marshaler {
+			return ec.marshalNBoolean2bool(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Label_inherited(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Label", field, false, false, "Boolean")
 }
 
 func (ec *executionContext) _LimitExceeded_code(ctx context.Context, field graphql.CollectedField, obj *LimitExceeded) (ret graphql.Marshaler) {
@@ -11430,6 +12065,61 @@ func (ec *executionContext) _Mapping_owner(ctx context.Context, field graphql.Co
 }
 func (ec *executionContext) fieldContext_Mapping_owner(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("Mapping", field, true, true, "String")
+}
+
+func (ec *executionContext) _Mapping_tags(ctx context.Context, field graphql.CollectedField, obj *catalog.Mapping) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Mapping_tags(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.Mapping().Tags(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []string) graphql.Marshaler {
+			return ec.marshalNString2ᚕstringᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Mapping_tags(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Mapping", field, true, true, "String")
+}
+
+func (ec *executionContext) _Mapping_labels(ctx context.Context, field graphql.CollectedField, obj *catalog.Mapping) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Mapping_labels(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.Mapping().Labels(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*label.Label) graphql.Marshaler {
+			return ec.marshalNLabel2ᚕᚖgithubᚗcomᚋschemagateᚋschemagateᚋinternalᚋcatalogᚋlabelᚐLabelᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Mapping_labels(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Mapping",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Label(ctx, field)
+		},
+	}
+	return fc, nil
 }
 
 func (ec *executionContext) _Mapping_lineage(ctx context.Context, field graphql.CollectedField, obj *catalog.Mapping) (ret graphql.Marshaler) {
@@ -13399,6 +14089,61 @@ func (ec *executionContext) fieldContext_Policy_owner(_ context.Context, field g
 	return graphql.NewScalarFieldContext("Policy", field, true, true, "String")
 }
 
+func (ec *executionContext) _Policy_tags(ctx context.Context, field graphql.CollectedField, obj *catalog.Policy) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Policy_tags(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.Policy().Tags(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []string) graphql.Marshaler {
+			return ec.marshalNString2ᚕstringᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Policy_tags(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Policy", field, true, true, "String")
+}
+
+func (ec *executionContext) _Policy_labels(ctx context.Context, field graphql.CollectedField, obj *catalog.Policy) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Policy_labels(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.Policy().Labels(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*label.Label) graphql.Marshaler {
+			return ec.marshalNLabel2ᚕᚖgithubᚗcomᚋschemagateᚋschemagateᚋinternalᚋcatalogᚋlabelᚐLabelᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Policy_labels(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Policy",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Label(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
 func (ec *executionContext) _Policy_lineage(ctx context.Context, field graphql.CollectedField, obj *catalog.Policy) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -14797,6 +15542,61 @@ func (ec *executionContext) _Routine_owner(ctx context.Context, field graphql.Co
 }
 func (ec *executionContext) fieldContext_Routine_owner(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("Routine", field, true, true, "String")
+}
+
+func (ec *executionContext) _Routine_tags(ctx context.Context, field graphql.CollectedField, obj *catalog.Routine) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Routine_tags(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.Routine().Tags(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []string) graphql.Marshaler {
+			return ec.marshalNString2ᚕstringᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Routine_tags(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Routine", field, true, true, "String")
+}
+
+func (ec *executionContext) _Routine_labels(ctx context.Context, field graphql.CollectedField, obj *catalog.Routine) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Routine_labels(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.Routine().Labels(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*label.Label) graphql.Marshaler {
+			return ec.marshalNLabel2ᚕᚖgithubᚗcomᚋschemagateᚋschemagateᚋinternalᚋcatalogᚋlabelᚐLabelᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Routine_labels(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Routine",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Label(ctx, field)
+		},
+	}
+	return fc, nil
 }
 
 func (ec *executionContext) _Routine_lineage(ctx context.Context, field graphql.CollectedField, obj *catalog.Routine) (ret graphql.Marshaler) {
@@ -16260,6 +17060,61 @@ func (ec *executionContext) fieldContext_Statement_owner(_ context.Context, fiel
 	return graphql.NewScalarFieldContext("Statement", field, true, true, "String")
 }
 
+func (ec *executionContext) _Statement_tags(ctx context.Context, field graphql.CollectedField, obj *querylog.Statement) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Statement_tags(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.Statement().Tags(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []string) graphql.Marshaler {
+			return ec.marshalNString2ᚕstringᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Statement_tags(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Statement", field, true, true, "String")
+}
+
+func (ec *executionContext) _Statement_labels(ctx context.Context, field graphql.CollectedField, obj *querylog.Statement) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Statement_labels(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.Statement().Labels(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*label.Label) graphql.Marshaler {
+			return ec.marshalNLabel2ᚕᚖgithubᚗcomᚋschemagateᚋschemagateᚋinternalᚋcatalogᚋlabelᚐLabelᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Statement_labels(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Statement",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Label(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
 func (ec *executionContext) _Statement_lineage(ctx context.Context, field graphql.CollectedField, obj *querylog.Statement) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -17175,6 +18030,61 @@ func (ec *executionContext) _Table_owner(ctx context.Context, field graphql.Coll
 }
 func (ec *executionContext) fieldContext_Table_owner(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("Table", field, true, true, "String")
+}
+
+func (ec *executionContext) _Table_tags(ctx context.Context, field graphql.CollectedField, obj *catalog.Table) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Table_tags(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.Table().Tags(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []string) graphql.Marshaler {
+			return ec.marshalNString2ᚕstringᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Table_tags(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Table", field, true, true, "String")
+}
+
+func (ec *executionContext) _Table_labels(ctx context.Context, field graphql.CollectedField, obj *catalog.Table) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Table_labels(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.Table().Labels(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*label.Label) graphql.Marshaler {
+			return ec.marshalNLabel2ᚕᚖgithubᚗcomᚋschemagateᚋschemagateᚋinternalᚋcatalogᚋlabelᚐLabelᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Table_labels(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Table",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Label(ctx, field)
+		},
+	}
+	return fc, nil
 }
 
 func (ec *executionContext) _Table_lineage(ctx context.Context, field graphql.CollectedField, obj *catalog.Table) (ret graphql.Marshaler) {
@@ -18262,6 +19172,61 @@ func (ec *executionContext) _Trigger_owner(ctx context.Context, field graphql.Co
 }
 func (ec *executionContext) fieldContext_Trigger_owner(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("Trigger", field, true, true, "String")
+}
+
+func (ec *executionContext) _Trigger_tags(ctx context.Context, field graphql.CollectedField, obj *catalog.Trigger) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Trigger_tags(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.Trigger().Tags(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []string) graphql.Marshaler {
+			return ec.marshalNString2ᚕstringᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Trigger_tags(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Trigger", field, true, true, "String")
+}
+
+func (ec *executionContext) _Trigger_labels(ctx context.Context, field graphql.CollectedField, obj *catalog.Trigger) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Trigger_labels(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.Trigger().Labels(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*label.Label) graphql.Marshaler {
+			return ec.marshalNLabel2ᚕᚖgithubᚗcomᚋschemagateᚋschemagateᚋinternalᚋcatalogᚋlabelᚐLabelᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Trigger_labels(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Trigger",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Label(ctx, field)
+		},
+	}
+	return fc, nil
 }
 
 func (ec *executionContext) _Trigger_lineage(ctx context.Context, field graphql.CollectedField, obj *catalog.Trigger) (ret graphql.Marshaler) {
@@ -21124,6 +22089,18 @@ func (ec *executionContext) _BiDataset(ctx context.Context, sel ast.SelectionSet
 				func(ctx context.Context) graphql.Marshaler {
 					return ec._BiDataset_owner(ctx, field, obj)
 				})
+		case "tags":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._BiDataset_tags(ctx, field, obj)
+				})
+		case "labels":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._BiDataset_labels(ctx, field, obj)
+				})
 		case "lineage":
 			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
 				true, true,
@@ -21200,6 +22177,18 @@ func (ec *executionContext) _BiQuery(ctx context.Context, sel ast.SelectionSet, 
 				true, false,
 				func(ctx context.Context) graphql.Marshaler {
 					return ec._BiQuery_owner(ctx, field, obj)
+				})
+		case "tags":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._BiQuery_tags(ctx, field, obj)
+				})
+		case "labels":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._BiQuery_labels(ctx, field, obj)
 				})
 		case "lineage":
 			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
@@ -21349,6 +22338,18 @@ func (ec *executionContext) _Chart(ctx context.Context, sel ast.SelectionSet, ob
 				true, false,
 				func(ctx context.Context) graphql.Marshaler {
 					return ec._Chart_owner(ctx, field, obj)
+				})
+		case "tags":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Chart_tags(ctx, field, obj)
+				})
+		case "labels":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Chart_labels(ctx, field, obj)
 				})
 		case "lineage":
 			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
@@ -21788,6 +22789,18 @@ func (ec *executionContext) _Dashboard(ctx context.Context, sel ast.SelectionSet
 				func(ctx context.Context) graphql.Marshaler {
 					return ec._Dashboard_owner(ctx, field, obj)
 				})
+		case "tags":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Dashboard_tags(ctx, field, obj)
+				})
+		case "labels":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Dashboard_labels(ctx, field, obj)
+				})
 		case "lineage":
 			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
 				true, true,
@@ -21921,6 +22934,11 @@ func (ec *executionContext) _DataType(ctx context.Context, sel ast.SelectionSet,
 		case "name":
 			out.Values[i] = ec._DataType_name(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "namespace":
+			out.Values[i] = ec._DataType_namespace(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
 				out.Invalids++
 			}
 		case "kind":
@@ -22179,6 +23197,18 @@ func (ec *executionContext) _Field(ctx context.Context, sel ast.SelectionSet, ob
 				true, false,
 				func(ctx context.Context) graphql.Marshaler {
 					return ec._Field_owner(ctx, field, obj)
+				})
+		case "tags":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Field_tags(ctx, field, obj)
+				})
+		case "labels":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Field_labels(ctx, field, obj)
 				})
 		case "lineage":
 			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
@@ -22671,12 +23701,77 @@ func (ec *executionContext) _Job(ctx context.Context, sel ast.SelectionSet, obj 
 				func(ctx context.Context) graphql.Marshaler {
 					return ec._Job_owner(ctx, field, obj)
 				})
+		case "tags":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Job_tags(ctx, field, obj)
+				})
+		case "labels":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Job_labels(ctx, field, obj)
+				})
 		case "lineage":
 			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
 				true, true,
 				func(ctx context.Context) graphql.Marshaler {
 					return ec._Job_lineage(ctx, field, obj)
 				})
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var labelImplementors = []string{"Label"}
+
+func (ec *executionContext) _Label(ctx context.Context, sel ast.SelectionSet, obj *label.Label) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, labelImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("Label")
+		case "kind":
+			out.Values[i] = ec._Label_kind(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "value":
+			out.Values[i] = ec._Label_value(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "origin":
+			out.Values[i] = ec._Label_origin(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "pattern":
+			out.Values[i] = ec._Label_pattern(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "inherited":
+			out.Values[i] = ec._Label_inherited(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
 		default:
 			panic("unknown field " + strconv.Quote(field.Name))
 		}
@@ -22907,6 +24002,18 @@ func (ec *executionContext) _Mapping(ctx context.Context, sel ast.SelectionSet, 
 				true, false,
 				func(ctx context.Context) graphql.Marshaler {
 					return ec._Mapping_owner(ctx, field, obj)
+				})
+		case "tags":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Mapping_tags(ctx, field, obj)
+				})
+		case "labels":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Mapping_labels(ctx, field, obj)
 				})
 		case "lineage":
 			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
@@ -23495,6 +24602,18 @@ func (ec *executionContext) _Policy(ctx context.Context, sel ast.SelectionSet, o
 				func(ctx context.Context) graphql.Marshaler {
 					return ec._Policy_owner(ctx, field, obj)
 				})
+		case "tags":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Policy_tags(ctx, field, obj)
+				})
+		case "labels":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Policy_labels(ctx, field, obj)
+				})
 		case "lineage":
 			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
 				true, true,
@@ -23908,6 +25027,18 @@ func (ec *executionContext) _Routine(ctx context.Context, sel ast.SelectionSet, 
 				true, false,
 				func(ctx context.Context) graphql.Marshaler {
 					return ec._Routine_owner(ctx, field, obj)
+				})
+		case "tags":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Routine_tags(ctx, field, obj)
+				})
+		case "labels":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Routine_labels(ctx, field, obj)
 				})
 		case "lineage":
 			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
@@ -24449,6 +25580,18 @@ func (ec *executionContext) _Statement(ctx context.Context, sel ast.SelectionSet
 				func(ctx context.Context) graphql.Marshaler {
 					return ec._Statement_owner(ctx, field, obj)
 				})
+		case "tags":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Statement_tags(ctx, field, obj)
+				})
+		case "labels":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Statement_labels(ctx, field, obj)
+				})
 		case "lineage":
 			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
 				true, true,
@@ -24690,6 +25833,18 @@ func (ec *executionContext) _Table(ctx context.Context, sel ast.SelectionSet, ob
 				true, false,
 				func(ctx context.Context) graphql.Marshaler {
 					return ec._Table_owner(ctx, field, obj)
+				})
+		case "tags":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Table_tags(ctx, field, obj)
+				})
+		case "labels":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Table_labels(ctx, field, obj)
 				})
 		case "lineage":
 			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
@@ -25033,6 +26188,18 @@ func (ec *executionContext) _Trigger(ctx context.Context, sel ast.SelectionSet, 
 				true, false,
 				func(ctx context.Context) graphql.Marshaler {
 					return ec._Trigger_owner(ctx, field, obj)
+				})
+		case "tags":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Trigger_tags(ctx, field, obj)
+				})
+		case "labels":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Trigger_labels(ctx, field, obj)
 				})
 		case "lineage":
 			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
@@ -26269,6 +27436,60 @@ func (ec *executionContext) marshalNIssueCode2githubᚗcomᚋschemagateᚋschema
 	res := graphql.MarshalString(string(v))
 	if res == graphql.Null {
 		graphql.AddInvalidNullFromMarshaler(ctx, "IssueCode!")
+	}
+	return res
+}
+
+func (ec *executionContext) marshalNLabel2ᚕᚖgithubᚗcomᚋschemagateᚋschemagateᚋinternalᚋcatalogᚋlabelᚐLabelᚄ(ctx context.Context, sel ast.SelectionSet, v []*label.Label) graphql.Marshaler {
+	ret := marshalList(ctx, len(v), func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalNLabel2ᚖgithubᚗcomᚋschemagateᚋschemagateᚋinternalᚋcatalogᚋlabelᚐLabel(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
+func (ec *executionContext) marshalNLabel2ᚖgithubᚗcomᚋschemagateᚋschemagateᚋinternalᚋcatalogᚋlabelᚐLabel(ctx context.Context, sel ast.SelectionSet, v *label.Label) graphql.Marshaler {
+	if v == nil {
+		graphql.AddInvalidNullError(ctx, "Label!")
+		return graphql.Null
+	}
+	return ec._Label(ctx, sel, v)
+}
+
+func (ec *executionContext) unmarshalNLabelKind2githubᚗcomᚋschemagateᚋschemagateᚋinternalᚋcatalogᚋlabelᚐKind(ctx context.Context, v any) (label.Kind, error) {
+	tmp, err := graphql.UnmarshalString(v)
+	res := label.Kind(tmp)
+	return res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) marshalNLabelKind2githubᚗcomᚋschemagateᚋschemagateᚋinternalᚋcatalogᚋlabelᚐKind(ctx context.Context, sel ast.SelectionSet, v label.Kind) graphql.Marshaler {
+	_ = sel
+	res := graphql.MarshalString(string(v))
+	if res == graphql.Null {
+		graphql.AddInvalidNullFromMarshaler(ctx, "LabelKind!")
+	}
+	return res
+}
+
+func (ec *executionContext) unmarshalNLabelOrigin2githubᚗcomᚋschemagateᚋschemagateᚋinternalᚋcatalogᚋlabelᚐOrigin(ctx context.Context, v any) (label.Origin, error) {
+	tmp, err := graphql.UnmarshalString(v)
+	res := label.Origin(tmp)
+	return res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) marshalNLabelOrigin2githubᚗcomᚋschemagateᚋschemagateᚋinternalᚋcatalogᚋlabelᚐOrigin(ctx context.Context, sel ast.SelectionSet, v label.Origin) graphql.Marshaler {
+	_ = sel
+	res := graphql.MarshalString(string(v))
+	if res == graphql.Null {
+		graphql.AddInvalidNullFromMarshaler(ctx, "LabelOrigin!")
 	}
 	return res
 }

@@ -23,7 +23,7 @@ type AssetFilter struct {
 	Connection *string `json:"connection,omitempty"`
 	// Its owner.
 	Owner *string `json:"owner,omitempty"`
-	// Its annotation has all of these.
+	// It has all of these.
 	Tags []string `json:"tags,omitempty"`
 	// Only skeletons, or none.
 	Skeleton *bool `json:"skeleton,omitempty"`

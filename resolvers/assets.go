@@ -9,6 +9,7 @@ import (
 	"github.com/schemagate/schemagate/graph"
 	"github.com/schemagate/schemagate/internal/asset"
 	"github.com/schemagate/schemagate/internal/catalog"
+	"github.com/schemagate/schemagate/internal/catalog/label"
 	"github.com/schemagate/schemagate/internal/lineage"
 	"github.com/schemagate/schemagate/internal/search"
 	"github.com/schemagate/schemagate/internal/usecase"
@@ -37,6 +38,22 @@ func (r assetResolver[T]) Owner(ctx context.Context, of T) (*string, error) {
 		return nil, err
 	}
 	return new(notes.Owner(of)), nil
+}
+
+func (r assetResolver[T]) Tags(ctx context.Context, of T) ([]string, error) {
+	notes, err := r.notes(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return notes.Tags(of), nil
+}
+
+func (r assetResolver[T]) Labels(ctx context.Context, of T) ([]*label.Label, error) {
+	notes, err := r.notes(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return pointersTo(notes.Labels(of)), nil
 }
 
 func (r assetResolver[T]) Lineage(ctx context.Context, of T, direction lineage.Direction, depth int) (*lineage.Lineage, error) {

@@ -126,30 +126,19 @@ func (a *Annotation) apply(edit AnnotationEdit) error {
 	return CheckLine("owner", a.Owner)
 }
 
-// Annotation is the asset's own, or else the first under formerURNs, or else nil.
-func (v *View) Annotation(of asset.Asset, formerURNs func(asset.Asset) []asset.URN) *Annotation {
+// Annotation is the asset's own, or else the first that it had as a skeleton, or else nil.
+func (v *View) Annotation(of asset.Asset, lineage Lineage) *Annotation {
 	if len(v.Notes) == 0 {
 		return nil
 	}
 	annotation := v.Notes[of.URN()]
-	if annotation != nil || formerURNs == nil {
+	if annotation != nil || lineage == nil {
 		return annotation
 	}
-	for _, urn := range formerURNs(of) {
+	for _, urn := range lineage.FormerURNs(of) {
 		annotation = cmp.Or(annotation, v.Notes[urn])
 	}
 	return annotation
-}
-
-// Owner is the annotation's, else for a part of a table that table's, else the reported one. formerURNs may be nil.
-func (v *View) Owner(of asset.Asset, formerURNs func(asset.Asset) []asset.URN) string {
-	if annotation := v.Annotation(of, formerURNs); annotation != nil && annotation.Owner != "" {
-		return annotation.Owner
-	}
-	if table := TableOf(of); table != nil {
-		return v.Owner(table, formerURNs)
-	}
-	return of.ReportedOwner()
 }
 
 // followRenames moves annotations to the new names: those of a renamed table and of its parts,

@@ -13,6 +13,7 @@ import (
 
 	"github.com/schemagate/schemagate/internal/asset"
 	"github.com/schemagate/schemagate/internal/auth"
+	"github.com/schemagate/schemagate/internal/catalog/label"
 	"github.com/schemagate/schemagate/internal/fault"
 	"github.com/schemagate/schemagate/sources"
 	"github.com/schemagate/schemagate/sources/limit"
@@ -20,7 +21,7 @@ import (
 )
 
 // Store keeps the catalog. Every call below a tenant takes that tenant, and a lookup returns nil
-// for what is not there. Each write raises the tenant's Revision, or NotesRevision for annotations.
+// for what is not there. Each write raises the tenant's Revision, or NotesRevision for annotations and label rules.
 type Store interface {
 	auth.Auditor
 	// Atomically runs change in a transaction, which calls made with its context join.
@@ -58,6 +59,9 @@ type Store interface {
 	PutAnnotation(ctx context.Context, tenantID, connectionID string, urn asset.URN, annotation *Annotation) error
 	// MoveAnnotation does nothing where there is none to move.
 	MoveAnnotation(ctx context.Context, tenantID string, from, to asset.URN) error
+
+	LabelRules(ctx context.Context, tenantID string) ([]label.Rule, error)
+	PutLabelRules(ctx context.Context, tenantID string, rules []label.Rule) error
 
 	PutMapping(ctx context.Context, tenantID string, mapping *Mapping) error
 	DeleteMapping(ctx context.Context, tenantID, name string) (found bool, err error)

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/schemagate/schemagate/internal/asset"
+	"github.com/schemagate/schemagate/internal/catalog/label"
 )
 
 // View is what a tenant has declared and written, at one moment. It is shared: do not modify it.
@@ -18,8 +19,9 @@ type View struct {
 	// Connections and Mappings are by name.
 	Connections []*Connection
 	Mappings    []*Mapping
-	// Notes changes only with Tenant.NotesRevision.
+	// Notes and Rules change only with Tenant.NotesRevision.
 	Notes map[asset.URN]*Annotation
+	Rules label.Rules
 	// Shape changes when a connection, its recorded structure or a mapping does, and not when a read
 	// merely confirms a structure.
 	Shape [sha256.Size]byte
@@ -66,7 +68,7 @@ func (s *Service) loadView(ctx context.Context, tenantID string) (*View, error) 
 		}
 	}
 	if sameNotes {
-		view.Notes, view.notesBytes = known.Notes, known.notesBytes
+		view.Notes, view.Rules, view.notesBytes = known.Notes, known.Rules, known.notesBytes
 	} else if err := s.loadNotes(ctx, view); err != nil {
 		return nil, err
 	}
@@ -74,7 +76,12 @@ func (s *Service) loadView(ctx context.Context, tenantID string) (*View, error) 
 	return view, nil
 }
 
-func (s *Service) loadNotes(ctx context.Context, view *View) (err error) {
+func (s *Service) loadNotes(ctx context.Context, view *View) error {
+	rules, err := s.store.LabelRules(ctx, view.Tenant.ID)
+	if err != nil {
+		return err
+	}
+	view.Rules = label.Compile(rules)
 	view.Notes, err = s.store.Annotations(ctx, view.Tenant.ID)
 	for urn, note := range view.Notes {
 		view.notesBytes += len(urn) + note.bytes()

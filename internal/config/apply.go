@@ -81,5 +81,8 @@ func (a applier) fill(ctx context.Context, stored *catalog.Tenant, wanted *tenan
 	if err := a.Lineage.DeclareProducers(ctx, stored, wanted.producers); err != nil {
 		return err
 	}
+	if err := a.Catalog.DeclareLabelRules(ctx, stored, wanted.assignments); err != nil {
+		return err
+	}
 	return a.Alerts.DeclareWebhooks(ctx, stored, wanted.webhooks)
 }

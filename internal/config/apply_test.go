@@ -123,12 +123,12 @@ func TestReplicasThatApplyAtOnceWriteEachThingOnce(t *testing.T) {
 		entries, err := s.AuditLog(r.Ctx, before.Tenant.ID, time.Now().Add(time.Hour), 100)
 		must(t, err)
 		for _, entry := range entries {
-			if !strings.HasSuffix(entry.Action, ".create") || entry.Actor != "config file" {
+			if !strings.HasSuffix(entry.Action, ".create") && entry.Action != "tenant.assign" || entry.Actor != "config file" {
 				t.Errorf("the audit log has %+v", entry)
 			}
 		}
-		if len(entries) != 7 || r.shop().Tenant.Revision != before.Tenant.Revision {
-			t.Errorf("want the tenant, 4 connections, a BI source and a webhook written once; got %d entries", len(entries))
+		if len(entries) != 8 || r.shop().Tenant.Revision != before.Tenant.Revision {
+			t.Errorf("want the tenant, 4 connections, a BI source, a webhook and the rules written once; got %d entries", len(entries))
 		}
 	})
 }

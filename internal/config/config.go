@@ -18,6 +18,7 @@ import (
 	"github.com/schemagate/schemagate/internal/alert"
 	"github.com/schemagate/schemagate/internal/bi"
 	"github.com/schemagate/schemagate/internal/catalog"
+	"github.com/schemagate/schemagate/internal/catalog/label"
 	"github.com/schemagate/schemagate/internal/lineage/producers"
 )
 
@@ -33,6 +34,7 @@ type tenant struct {
 	biSources       map[string]bi.Settings
 	producers       []producers.Producer
 	webhooks        []alert.Webhook
+	assignments     []label.Rule
 }
 
 // Load reads a config file, and the variables and files that it refers to. It contacts nothing.

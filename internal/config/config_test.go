@@ -66,6 +66,9 @@ func TestThePlanOfTheExample(t *testing.T) {
 |warehouse|postgresql|30 2 * * *, within 01:00-05:00, after shop|2026-07-02 02:30 WEST|analytics.*|analytics@example.com
 |superset|superset|daily|2026-07-02 00:00 UTC|all dashboards|analytics@example.com
 |airflow-production|producer|hourly|2026-07-01 13:00 UTC|may miss 5% of runs, be silent 6h|platform@example.com
+|Assigns to tables billing.*, invoice* in shop: owner finance@example.com; tags money
+|Assigns to fields *email*, *phone* except *_verified: owner -; tags personal data
+|Assigns to accounts checkout_*: owner orders-team@example.com; tags -
 |Alerts go to: slack
 `
 	if diff := cmp.Diff(want, regexp.MustCompile(`  +`).ReplaceAllString(plan.String(), "|")); diff != "" {

@@ -57,6 +57,9 @@ func (t *tenant) writePlan(w io.Writer, now time.Time) {
 		}
 		row(producer.Namespace, "producer", plan, describeLimits(producer), producer.Owner)
 	}
+	for _, rule := range t.assignments {
+		writeRule(w, rule)
+	}
 	var names []string
 	for _, webhook := range t.webhooks {
 		names = append(names, webhook.Name)

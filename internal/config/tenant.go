@@ -21,7 +21,7 @@ func (l *loader) tenants(root *node) (tenants []tenant) {
 	}
 	slugs := map[string]int{}
 	for _, item := range file.items("tenants") {
-		o := l.object(item, "a tenant", "slug", "name", "allowedNetworks", "connections", "biSources", "producers", "webhooks")
+		o := l.object(item, "a tenant", "slug", "name", "allowedNetworks", "connections", "biSources", "producers", "webhooks", "assign")
 		if o == nil {
 			continue
 		}
@@ -34,6 +34,7 @@ func (l *loader) tenants(root *node) (tenants []tenant) {
 		t.biSources = l.biSources(o.items("biSources"), t.connections)
 		t.producers = l.producers(o.items("producers"))
 		t.webhooks = l.webhooks(o.items("webhooks"))
+		t.assignments = o.assignments()
 		tenants = append(tenants, t)
 	}
 	return tenants

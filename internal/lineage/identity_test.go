@@ -121,7 +121,7 @@ func TestASkeletonFillsInStepByStep(t *testing.T) {
 
 	f.RecordTables(shop, table("orders", "id"))
 	filled := f.graph().Resolve(skeleton.URN())
-	if filled.URN() != f.stored(shop, "orders").URN() || f.CurrentView(f.tenant).Owner(filled, f.graph().FormerURNs) != "ana" {
+	if filled.URN() != f.stored(shop, "orders").URN() || f.CurrentView(f.tenant).Owner(filled, f.graph()) != "ana" {
 		t.Errorf("with a version: %+v", filled)
 	}
 

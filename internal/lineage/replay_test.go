@@ -105,7 +105,7 @@ func TestDbtSkeletonsFillIn(t *testing.T) {
 		t.Errorf("the skeleton's URN gives %+v", filled)
 	}
 	filled := g.Resolve(total.URN()).(*catalog.Field)
-	if note := f.CurrentView(f.tenant).Annotation(filled, g.FormerURNs); filled.Type != "numeric" || note == nil || note.Description != "Gross, in euros" {
+	if note := f.CurrentView(f.tenant).Annotation(filled, g); filled.Type != "numeric" || note == nil || note.Description != "Gross, in euros" {
 		t.Errorf("the field is %+v, with the note %+v", filled.Field, note)
 	}
 	if got := f.count(); got.Datasets != 0 {

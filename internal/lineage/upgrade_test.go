@@ -63,7 +63,7 @@ func wantUpgraded(t *testing.T, s *store.Store, db *sql.DB) {
 	export := g.Dataset("https://h", "/export.csv?X-Amz-Signature=another")
 	same(t, titles(export.FieldAssets()), []string{"/export.csv.column2"})
 	same(t, edges(g.Lineage(g.Dataset("s3://lake", "copy"), lineage.Upstream, 5)), []string{"/export.csv → copy", "source2 → /export.csv"})
-	if note := f.CurrentView(f.tenant).Annotation(export, g.FormerURNs); note == nil || !strings.Contains(note.Description, "Note 1.") || !strings.Contains(note.Description, "Note 2.") {
+	if note := f.CurrentView(f.tenant).Annotation(export, g); note == nil || !strings.Contains(note.Description, "Note 1.") || !strings.Contains(note.Description, "Note 2.") {
 		t.Errorf("the note is %+v", note)
 	}
 	if runs, err := f.service.Runs(f.Ctx, f.tenant.ID, job("fetch/export.csv"), 10); err != nil || len(runs) != 2 {

@@ -81,7 +81,7 @@ func (s *survey) notesOn(segment *segment, connectionID string, known *notes) *n
 	}
 	var text proseBuilder
 	add := func(a asset.Asset, doc, end int) {
-		if annotation := s.view.Annotation(a, s.graph.FormerURNs); annotation != nil {
+		if annotation := s.view.Annotation(a, s.graph); annotation != nil {
 			n.entries = append(n.entries, note{annotation, doc, end})
 			for _, part := range append([]string{annotation.Description, annotation.Owner}, annotation.Tags...) {
 				text.add(doc, part)
@@ -91,7 +91,7 @@ func (s *survey) notesOn(segment *segment, connectionID string, known *notes) *n
 	for _, item := range segment.items {
 		if table := catalog.TableOf(item.asset); table != nil && s.annotated(table) {
 			// A trigger or a policy takes its table's owner, and nothing else of its note.
-			n.entries = append(n.entries, note{&catalog.Annotation{Owner: s.view.Owner(table, s.graph.FormerURNs)}, item.doc, item.end})
+			n.entries = append(n.entries, note{&catalog.Annotation{Owner: s.view.Owner(table, s.graph)}, item.doc, item.end})
 		}
 		if !s.annotated(item.asset) {
 			continue

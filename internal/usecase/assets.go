@@ -5,6 +5,7 @@ import (
 
 	"github.com/schemagate/schemagate/internal/asset"
 	"github.com/schemagate/schemagate/internal/catalog"
+	"github.com/schemagate/schemagate/internal/catalog/label"
 	"github.com/schemagate/schemagate/internal/fault"
 	"github.com/schemagate/schemagate/internal/search"
 )
@@ -46,17 +47,29 @@ func (r Reader) Search(ctx context.Context, text string, filter search.Filter, f
 
 // Notes finds what people wrote about an asset, also while it was a skeleton.
 type Notes struct {
-	view       *catalog.View
-	formerURNs func(asset.Asset) []asset.URN
+	view    *catalog.View
+	lineage catalog.Lineage
 }
 
 // Annotation is nil where there is none.
 func (n Notes) Annotation(of asset.Asset) *catalog.Annotation {
-	return n.view.Annotation(of, n.formerURNs)
+	return n.view.Annotation(of, n.lineage)
 }
 
 // Owner is empty where there is none.
-func (n Notes) Owner(of asset.Asset) string { return n.view.Owner(of, n.formerURNs) }
+func (n Notes) Owner(of asset.Asset) string { return n.view.Owner(of, n.lineage) }
+
+// Tags are the annotation's, the patterns' and the reported ones.
+func (n Notes) Tags(of asset.Asset) []string { return n.view.Tags(of, n.lineage) }
+
+// Labels are the owner, if there is one, and then the tags, each with its origin.
+func (n Notes) Labels(of asset.Asset) []label.Label {
+	tags := n.view.TagLabels(of, n.lineage)
+	if owner := n.view.OwnerLabel(of, n.lineage); owner.Value != "" {
+		return append([]label.Label{owner}, tags...)
+	}
+	return tags
+}
 
 // Notes spares a tenant that has none the loading of its lineage.
 func (r Reader) Notes(ctx context.Context) (Notes, error) {
@@ -68,7 +81,7 @@ func (r Reader) Notes(ctx context.Context) (Notes, error) {
 	if err != nil {
 		return Notes{}, err
 	}
-	return Notes{view, graph.FormerURNs}, nil
+	return Notes{view, graph}, nil
 }
 
 // Annotate edits an asset's annotation, and returns the asset.

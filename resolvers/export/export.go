@@ -169,6 +169,16 @@ func planAsset[T asset.Asset](e *exporter, field graphql.CollectedField) writer[
 	case "owner":
 		e.needsNotes = true
 		return func(a T) { e.textOrNull(e.notes.Owner(a)) }
+	case "tags":
+		e.needsNotes = true
+		return func(a T) { e.texts(e.notes.Tags(a)) }
+	case "labels":
+		e.needsNotes = true
+		write := e.label(field.Selections)
+		return func(a T) {
+			labels := e.notes.Labels(a)
+			e.list(len(labels), func(i int) { write(&labels[i]) })
+		}
 	case "annotation":
 		e.needsNotes = true
 		write := e.annotation(field.Selections)

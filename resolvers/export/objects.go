@@ -176,6 +176,7 @@ func (e *exporter) constraint(selections ast.SelectionSet) writer[*detail.Constr
 func (e *exporter) dataType(selections ast.SelectionSet) writer[*detail.DataType] {
 	return planValues(e, selections, []string{"DataType"}, map[string]writer[*detail.DataType]{
 		"name":       func(t *detail.DataType) { e.text(t.Name) },
+		"namespace":  func(t *detail.DataType) { e.textOrNull(t.Namespace) },
 		"kind":       func(t *detail.DataType) { e.text(string(t.Kind)) },
 		"labels":     func(t *detail.DataType) { e.texts(t.Labels) },
 		"baseType":   func(t *detail.DataType) { e.textOrNull(t.BaseType) },

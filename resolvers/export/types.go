@@ -5,6 +5,7 @@ import (
 	"github.com/vektah/gqlparser/v2/ast"
 
 	"github.com/schemagate/schemagate/internal/catalog"
+	"github.com/schemagate/schemagate/internal/catalog/label"
 )
 
 // What export knows of each type. Each case repeats a binding of gqlgen.yml.
@@ -13,6 +14,7 @@ var (
 	tableTypes      = []string{"Table", "Asset"}
 	fieldTypes      = []string{"Field", "Asset"}
 	foreignKeyTypes = []string{"ForeignKey"}
+	labelTypes      = []string{"Label"}
 	annotationTypes = []string{"Annotation"}
 )
 
@@ -96,6 +98,24 @@ func (e *exporter) annotation(selections ast.SelectionSet) writer[*catalog.Annot
 			return func(a *catalog.Annotation) { graphql.MarshalTime(a.UpdatedAt).MarshalGQL(&e.out) }
 		case "revision":
 			return func(a *catalog.Annotation) { graphql.MarshalInt(a.Revision).MarshalGQL(&e.out) }
+		}
+		return nil
+	})
+}
+
+func (e *exporter) label(selections ast.SelectionSet) writer[*label.Label] {
+	return planObject(e, selections, labelTypes, func(field graphql.CollectedField) writer[*label.Label] {
+		switch field.Name {
+		case "kind":
+			return func(l *label.Label) { e.text(string(l.Kind)) }
+		case "value":
+			return func(l *label.Label) { e.text(l.Value) }
+		case "origin":
+			return func(l *label.Label) { e.text(string(l.Origin)) }
+		case "pattern":
+			return func(l *label.Label) { e.textOrNull(l.Pattern) }
+		case "inherited":
+			return func(l *label.Label) { e.flag(l.Inherited) }
 		}
 		return nil
 	})

@@ -17,9 +17,9 @@ type Namespace struct {
 
 // DataType is a type that a user made.
 type DataType struct {
-	Name, BaseType, Comment string
-	Kind                    object.TypeKind
-	Labels, Attributes      []string
+	Name, Namespace, BaseType, Comment string
+	Kind                               object.TypeKind
+	Labels, Attributes                 []string
 }
 
 var standaloneKinds = []string{object.Routines.Name, object.DataTypes.Name, object.Sequences.Name, object.Namespaces.Name}
@@ -74,7 +74,7 @@ func DataTypeAt(s *catalog.Snapshot, id sources.ObjectID) *DataType {
 	}
 	return &DataType{
 		Name: s.Rules().Label(sources.TableID{Namespace: t.Namespace, Name: t.Name}), BaseType: t.BaseType, Comment: t.Comment,
-		Kind: t.Kind, Labels: t.Labels, Attributes: t.AttributeTexts(),
+		Namespace: t.Namespace, Kind: t.Kind, Labels: t.Labels, Attributes: t.AttributeTexts(),
 	}
 }
 

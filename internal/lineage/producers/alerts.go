@@ -93,19 +93,14 @@ func (s *Health) Alerts(ctx context.Context, view *catalog.View, now time.Time) 
 
 func findStale(g *lineage.Graph, view *catalog.View) (alerts []alert.Alert) {
 	g.StaleJobs(func(job *lineage.Job, fields []string) {
-		subject, owner := job.Namespace+"/"+job.Name, job.Owner
-		if note := view.Notes[job.URN()]; note != nil {
-			owner = cmp.Or(note.Owner, owner)
-		}
+		subject := job.Namespace + "/" + job.Name
 		message := fmt.Sprintf("the lineage of job %q names what the latest version lacks: %s", subject, lineage.Some(fields))
-		alerts = append(alerts, alert.Alert{Kind: alert.StaleLineage, Subject: subject, Owner: owner, Message: message})
+		alerts = append(alerts, alert.Alert{Kind: alert.StaleLineage, Subject: subject, Owner: view.Owner(job, nil), Message: message})
 	})
 	g.FaultyCode(func(code asset.Asset, label string, faults []string) {
 		connection := catalog.SnapshotOf(code).Connection.Name
 		message := fmt.Sprintf("%s of connection %q fails as it stands: %s", label, connection, lineage.Some(faults))
-		alerts = append(alerts, alert.Alert{Kind: alert.StaleLineage, Subject: connection + "/" + label, Owner: view.Owner(code, noFormerURNs), Message: message})
+		alerts = append(alerts, alert.Alert{Kind: alert.StaleLineage, Subject: connection + "/" + label, Owner: view.Owner(code, nil), Message: message})
 	})
 	return alerts
 }
-
-func noFormerURNs(asset.Asset) []asset.URN { return nil }
