@@ -83,7 +83,8 @@ func BenchmarkSearch(b *testing.B) {
 				}
 				b.ReportMetric(float64(f.index(f.tenant.ID).weight()>>20), "MiB-held")
 			})
-			for _, text := range []string{"e", "id", "ord", "date", "customer", "custmer", "created_at", "orders total", "customer order total amount", "zzzz"} {
+			for _, text := range []string{"e", "id", "ord", "date", "customer", "custmer", "created_at", "orders total", "customer order total amount", "zzzz",
+				"categories", "customer email address zzzz"} {
 				b.Run(text, func(b *testing.B) {
 					hits := search(b, text).TotalCount
 					for b.Loop() {

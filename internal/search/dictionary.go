@@ -11,10 +11,14 @@ type rank uint8
 
 const (
 	noMatch rank = iota
+	proseTypo
 	proseSubstring
+	proseOtherNumber
 	proseWord
 	typo
 	substring
+	// otherNumber is a word's plural for its singular, or the reverse.
+	otherNumber
 	wordPrefix
 	wholeWord
 	prefix
@@ -23,7 +27,8 @@ const (
 
 const (
 	// A shorter term is one slip away from too much.
-	minTypoLength = 4
+	minTypoLength      = 4
+	minProseTypoLength = 5
 	// A shorter term is inside nearly every sentence.
 	minProseSubstringLength = 3
 )
@@ -97,6 +102,32 @@ func (d *dictionary) matchFrom(first uint32, ranks []rank, t *term, typos bool) 
 		}
 		start = e.end
 	}
+	for i := range t.otherNumbers {
+		d.raiseToOtherNumber(first, ranks, &t.otherNumbers[i])
+	}
+}
+
+func (d *dictionary) raiseToOtherNumber(first uint32, ranks []rank, form *term) {
+	entries := d.entries[first:][:len(ranks)]
+	for i := range entries {
+		e := &entries[i]
+		if form.letters&^e.letters|form.whole[0]&^e.pairs[0]|form.whole[1]&^e.pairs[1] != 0 || ranks[i] >= otherNumber {
+			continue
+		}
+		if start := d.start(first + uint32(i)); hasWords(d.keys[start:e.end], d.starts[start:], form.key) {
+			ranks[i] = otherNumber
+		}
+	}
+}
+
+// hasWords reports whether a run of the key's words is the term.
+func hasWords(key string, starts []bool, term string) bool {
+	for at := 0; at+len(term) <= len(key); at++ {
+		if starts[at] && starts[at+len(term)] && key[at:at+len(term)] == term {
+			return true
+		}
+	}
+	return false
 }
 
 func rankKey(key, tail string, starts []bool, term string) (best rank) {

@@ -15,7 +15,7 @@ type Filter struct {
 	Connection string
 	// Owner is compared with [catalog.View.Owner], in any letter case.
 	Owner string
-	// Tags must all be in the asset's own annotation, in any letter case.
+	// Tags must all be among [catalog.View.Tags], in any letter case.
 	Tags []string
 	// Skeleton, when true, picks skeletons and their fields, and when false all else.
 	Skeleton *bool
@@ -68,7 +68,7 @@ func (f *Filter) allowed(p *part) []bool {
 	allowed := make([]bool, len(p.nameOf))
 	for _, note := range p.notes.entries {
 		allowed[note.doc] = (owned == nil || owned[note.doc]) && !slices.ContainsFunc(f.Tags, func(wanted string) bool {
-			return !slices.ContainsFunc(note.Tags, func(tag string) bool { return sameLabel(tag, wanted) })
+			return !slices.ContainsFunc(note.tags, func(tag string) bool { return sameLabel(tag, wanted) })
 		})
 	}
 	return allowed
@@ -79,23 +79,13 @@ func (f *Filter) owned(p *part) []bool {
 		return nil
 	}
 	owned := make([]bool, len(p.nameOf))
-	set := func(from, to int, owner string) {
-		same := sameLabel(owner, f.Owner)
-		for doc := from; doc < to; doc++ {
-			owned[doc] = same
-		}
-	}
-	if p.snapshot != nil {
-		set(0, len(owned), p.snapshot.Connection.Owner)
-	} else {
-		for _, it := range p.items {
-			set(it.doc, it.end, it.asset.ReportedOwner())
-		}
-	}
 	// A table's note comes before its fields', which thus override it.
 	for _, note := range p.notes.entries {
-		if note.Owner != "" {
-			set(note.doc, note.end, note.Owner)
+		if note.owner != "" {
+			same := sameLabel(note.owner, f.Owner)
+			for doc := note.doc; doc < note.end; doc++ {
+				owned[doc] = same
+			}
 		}
 	}
 	return owned

@@ -149,10 +149,19 @@ type term struct {
 	signature
 	opening, whole pairs
 	// repeated holds the letters that it has twice, which one slip cannot take away.
-	repeated uint64
+	repeated     uint64
+	otherNumbers []term
 }
 
 func newTerm(text string) term {
+	t := foldTerm(text)
+	for _, form := range otherNumbers(t.key) {
+		t.otherNumbers = append(t.otherNumbers, foldTerm(form))
+	}
+	return t
+}
+
+func foldTerm(text string) term {
 	var f folded
 	f.add(text)
 	t := term{key: string(f.bytes), length: utf8.RuneCount(f.bytes), signature: signatureOf(f.bytes, nil)}

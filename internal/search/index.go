@@ -38,9 +38,10 @@ func (x *index) covers(view *catalog.View, graph *lineage.Graph) bool {
 }
 
 func (x *index) weight() int64 {
+	const bytesPerNote = 56
 	bytes := 2 << 10 // Even an empty one takes this much.
 	for _, p := range x.parts {
-		bytes += p.footprint + p.notes.text.footprint()
+		bytes += p.footprint + p.notes.text.footprint() + bytesPerNote*cap(p.notes.entries)
 	}
 	return int64(bytes)
 }
@@ -68,7 +69,7 @@ func (x *index) next(ctx context.Context, view *catalog.View, graph *lineage.Gra
 	}
 	survey := newSurvey(view, graph)
 	for i, p := range next.parts {
-		next.parts[i].notes = survey.notesOn(p.segment, p.snapshot.Connection.ID, p.notes)
+		next.parts[i].notes = survey.notesOn(p)
 	}
 	if mappings.segment == nil {
 		mappings.segment = newSegment(asAssets(view.Mappings))
@@ -77,7 +78,7 @@ func (x *index) next(ctx context.Context, view *catalog.View, graph *lineage.Gra
 		others.segment = newSegment(graph.Assets())
 	}
 	for _, p := range []part{mappings, others} {
-		p.notes = survey.notesOn(p.segment, "", p.notes)
+		p.notes = survey.notesOn(p)
 		next.parts = append(next.parts, p)
 	}
 	return next, nil

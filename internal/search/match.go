@@ -5,10 +5,11 @@ import "slices"
 // matches is how a query matches one part. Only the first term is matched against every name; the
 // others are matched against what that one leaves, so more words cost little more.
 type matches struct {
-	// lead is the first term's rank in each doc.
+	// lead is the first term's rank in each doc or, where some will do, the best term's.
 	lead   []rank
 	terms  []termMatch
 	phrase nameMatch
+	some   bool
 }
 
 // nameMatch ranks a part's names for one term, each when it is first asked for.
@@ -37,13 +38,26 @@ func (p *part) matchQuery(q query) *matches {
 		p.notes.text.raise(prose, t)
 		m.terms[i] = termMatch{nameMatch{segment: p.segment, term: t, typos: true}, prose}
 	}
-	// Raising the first term's prose by the names changes no maximum of the two.
-	names, lead := p.names.match(q.terms[0], true), m.terms[0].prose
-	for doc, id := range p.nameOf {
-		lead[doc] = max(lead[doc], names[id])
+	m.lead, m.phrase, m.some = m.terms[0].rankAll(), nameMatch{segment: p.segment, term: q.phrase}, q.some
+	if q.some {
+		m.lead = slices.Clone(m.lead)
+		for i := 1; i < len(m.terms); i++ {
+			for doc, found := range m.terms[i].rankAll() {
+				m.lead[doc] = max(m.lead[doc], found)
+			}
+		}
 	}
-	m.lead, m.terms[0].ranks, m.phrase = lead, names, nameMatch{segment: p.segment, term: q.phrase}
 	return m
+}
+
+// rankAll returns each doc's own rank. Raising the prose by the names changes no maximum of the two.
+func (t *termMatch) rankAll() []rank {
+	names, own := t.names.match(t.term, true), t.prose
+	for doc, id := range t.nameOf {
+		own[doc] = max(own[doc], names[id])
+	}
+	t.ranks = names
+	return own
 }
 
 func (n *nameMatch) rank(id uint32) rank {
@@ -70,7 +84,7 @@ func (n *nameMatch) held(it *item, isField bool) rank {
 
 // inherited is the most that the first term can lend to one of an item's docs that lacks it.
 func (m *matches) inherited(it *item) rank {
-	if len(m.terms) == 1 {
+	if len(m.terms) == 1 || m.some {
 		return noMatch
 	}
 	return m.terms[0].held(it, true)
@@ -81,6 +95,9 @@ func (m *matches) inherited(it *item) rank {
 func (m *matches) score(it *item, doc int) score {
 	if len(m.terms) == 1 {
 		return score(m.lead[doc]) << 24
+	}
+	if m.some {
+		return m.scoreOfSome(it, doc)
 	}
 	name := m.phrase.nameOf[doc]
 	worst, bestOwn, sum := exact, noMatch, score(0)
@@ -101,4 +118,16 @@ func (m *matches) score(it *item, doc int) score {
 		worst, sum = phrase, score(phrase)*score(len(m.terms))
 	}
 	return score(worst)<<24 | sum<<8
+}
+
+// scoreOfSome counts the terms that match the doc or what holds it. The rank is the best of its own.
+func (m *matches) scoreOfSome(it *item, doc int) score {
+	var count, sum score
+	for i := range m.terms {
+		t := &m.terms[i]
+		if found := max(t.prose[doc], t.held(it, doc != it.doc)); found != noMatch {
+			count, sum = count+1, sum+score(found)
+		}
+	}
+	return count<<28 | score(m.lead[doc])<<24 | sum<<8
 }

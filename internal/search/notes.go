@@ -1,17 +1,19 @@
 package search
 
 import (
+	"cmp"
 	"hash/maphash"
 
 	"github.com/schemagate/schemagate/internal/asset"
 	"github.com/schemagate/schemagate/internal/catalog"
+	"github.com/schemagate/schemagate/internal/catalog/label"
 	"github.com/schemagate/schemagate/internal/lineage"
 	"github.com/schemagate/schemagate/sources"
 )
 
-// notes indexes the annotations on one segment, apart from it, so that an edit leaves it standing.
+// notes indexes the owners, tags and descriptions of one segment, apart from it, so that an edit leaves it standing.
 type notes struct {
-	// stamp changes with any annotation that could be on the segment.
+	// stamp changes with any of those that could be on the segment.
 	stamp uint64
 	// entries are by doc.
 	entries []note
@@ -19,9 +21,10 @@ type notes struct {
 }
 
 type note struct {
-	*catalog.Annotation
-	// doc is the annotated one, and end follows the last that takes its owner from it.
+	// end follows the last doc that takes its owner from this one.
 	doc, end int
+	owner    string
+	tags     []string
 }
 
 // survey tells where a tenant's annotations are.
@@ -70,36 +73,43 @@ func newSurvey(view *catalog.View, graph *lineage.Graph) *survey {
 	return s
 }
 
-// notesOn returns known, which may be nil, where it is still right for the segment.
-func (s *survey) notesOn(segment *segment, connectionID string, known *notes) *notes {
-	n := &notes{stamp: s.stamps[connectionID] + s.skeletons}
-	if n.stamp == 0 {
-		return n
+// notesOn returns the part's own notes, which may be nil, where they are still right.
+func (s *survey) notesOn(p part) *notes {
+	var connectionID, connectionOwner string
+	if p.snapshot != nil {
+		connectionID, connectionOwner = p.snapshot.Connection.ID, p.snapshot.Connection.Owner
 	}
-	if known != nil && known.stamp == n.stamp {
-		return known
+	stamp := s.stamps[connectionID] + s.skeletons + s.view.Rules.Digest + maphash.String(stampSeed, connectionOwner)
+	if p.notes != nil && p.notes.stamp == stamp {
+		return p.notes
 	}
+	n := &notes{stamp: stamp}
 	var text proseBuilder
-	add := func(a asset.Asset, doc, end int) {
-		if annotation := s.view.Annotation(a, s.graph); annotation != nil {
-			n.entries = append(n.entries, note{annotation, doc, end})
-			for _, part := range append([]string{annotation.Description, annotation.Owner}, annotation.Tags...) {
-				text.add(doc, part)
-			}
+	add := func(entry note, description string) {
+		for _, part := range append([]string{description, entry.owner}, entry.tags...) {
+			text.add(entry.doc, part)
+		}
+		if entry.owner != "" || len(entry.tags) > 0 {
+			n.entries = append(n.entries, entry)
 		}
 	}
-	for _, item := range segment.items {
-		if table := catalog.TableOf(item.asset); table != nil && s.annotated(table) {
-			// A trigger or a policy takes its table's owner, and nothing else of its note.
-			n.entries = append(n.entries, note{&catalog.Annotation{Owner: s.view.Owner(table, s.graph)}, item.doc, item.end})
+	for _, item := range p.items {
+		entry, description := note{doc: item.doc, end: item.end}, ""
+		if s.labelled(item.asset) {
+			entry.owner, entry.tags, description = s.labelsOf(item.asset)
 		}
-		if !s.annotated(item.asset) {
-			continue
+		// An item keeps its connection as that was when it was indexed.
+		if p.snapshot != nil {
+			entry.owner = cmp.Or(entry.owner, connectionOwner)
+		} else {
+			entry.owner = cmp.Or(entry.owner, item.asset.ReportedOwner())
 		}
-		add(item.asset, item.doc, item.end)
-		if table, ok := item.asset.(*catalog.Table); ok {
+		add(entry, description)
+		if table, ok := item.asset.(*catalog.Table); ok && (s.annotated(table) || s.view.Rules.Cover(asset.Field)) {
 			for i, field := range table.FieldAssets() {
-				add(field, item.doc+1+i, item.doc+2+i)
+				entry = note{doc: item.doc + 1 + i, end: item.doc + 2 + i}
+				entry.owner, entry.tags, description = s.labelsOf(field)
+				add(entry, description)
 			}
 		}
 	}
@@ -107,7 +117,29 @@ func (s *survey) notesOn(segment *segment, connectionID string, known *notes) *n
 	return n
 }
 
+// labelsOf leaves out a connection's owner, and the one that a field takes from its table: a search for
+// that owner is to find the table, and not each of its fields.
+func (s *survey) labelsOf(a asset.Asset) (owner string, tags []string, description string) {
+	found := s.view.OwnerLabel(a, s.graph)
+	if found.Origin != label.FromConnection && (!found.Inherited || a.AssetKind() != asset.Field) {
+		owner = found.Value
+	}
+	if annotation := s.view.Annotation(a, s.graph); annotation != nil {
+		description = annotation.Description
+	}
+	return owner, s.view.Tags(a, s.graph), description
+}
+
+// labelled is false where it is plain that nothing gives an item an owner, a tag or a description.
+func (s *survey) labelled(a asset.Asset) bool {
+	if s.annotated(a) || s.view.Rules.Cover(a.AssetKind()) {
+		return true
+	}
+	table := catalog.TableOf(a)
+	return table != nil && s.labelled(table)
+}
+
 func (s *survey) annotated(a asset.Asset) bool {
 	table, isTable := a.(*catalog.Table)
-	return s.items[a.URN()] || isTable && s.heirs[table.TableID]
+	return len(s.items) > 0 && s.items[a.URN()] || isTable && s.heirs[table.TableID]
 }

@@ -48,17 +48,26 @@ func (p *prose) footprint() int {
 
 // raise lifts the ranks of the docs that hold the term.
 func (p *prose) raise(ranks []rank, t term) {
-	for id, found := range p.words.match(t, false) {
-		switch {
-		case found >= wordPrefix:
-			found = proseWord
-		case found == substring && t.length >= minProseSubstringLength:
-			found = proseSubstring
-		default:
-			continue
+	for id, found := range p.words.match(t, t.length >= minProseTypoLength) {
+		if found = inProse(found, &t); found != noMatch {
+			p.lift(ranks, id, found)
 		}
-		p.lift(ranks, id, found)
 	}
+}
+
+// inProse is what a match counts for where it is in a word of a sentence, and not in a name.
+func inProse(found rank, t *term) rank {
+	switch {
+	case found >= wordPrefix:
+		return proseWord
+	case found == otherNumber:
+		return proseOtherNumber
+	case found == substring && t.length >= minProseSubstringLength:
+		return proseSubstring
+	case found == typo:
+		return proseTypo
+	}
+	return noMatch
 }
 
 // raiseByPrefix is raise for names that count only from their start.

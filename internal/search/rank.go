@@ -16,10 +16,12 @@ type query struct {
 	terms []term
 	// phrase is the terms as one, by which "order total" is exactly order_total.
 	phrase term
+	// some is set where an asset need not match every term.
+	some bool
 }
 
-// score orders hits, higher first. From its top byte down it holds the rank, the kind's standing,
-// the sum of the terms' ranks, and how short the name is.
+// score orders hits, higher first. From the top down it holds how many terms match (where some will do)
+// and the rank in half a byte each, then the kind's standing, the sum of the terms' ranks, and how short the name is.
 type score uint32
 
 const (

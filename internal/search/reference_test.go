@@ -50,6 +50,8 @@ func referenceRank(name, term string) rank {
 		return wholeWord
 	case slices.ContainsFunc(runs, func(run string) bool { return strings.HasPrefix(run, term) }):
 		return wordPrefix
+	case slices.ContainsFunc(otherNumbers(term), func(form string) bool { return slices.Contains(runs, form) }):
+		return otherNumber
 	case strings.Contains(key, term):
 		return substring
 	case len([]rune(term)) >= 4 && slices.ContainsFunc(runs, func(run string) bool { return oneSlip(run, term) }):
@@ -62,22 +64,34 @@ type candidate struct {
 	asset.Asset
 	table   *catalog.Table
 	comment string
-	// order is the rank, the standing, the sum of ranks and the name's negated length.
-	order [4]int
+	// order is the count of words where some will do, the rank, the standing, the sum of ranks and the name's negated length.
+	order [5]int
 }
 
-func (c *candidate) rank(view *catalog.View, text string) {
+func (c *candidate) rank(view *catalog.View, text string, some bool) {
 	note := cmp.Or(view.Annotation(c.Asset, nil), &catalog.Annotation{})
 	terms := strings.Fields(text)
-	worst, best, sum := exact, noMatch, 0
+	if some {
+		terms = slices.DeleteFunc(terms, func(word string) bool { return slices.Contains(fillers, squash(word)) })
+	}
+	owner := note.Owner
+	if c.AssetKind() == asset.Table {
+		owner = view.Owner(c.Asset, nil)
+	}
+	worst, best, sum, count := exact, noMatch, 0, 0
 	for _, term := range terms {
 		term = squash(term)
 		own := referenceRank(c.Title(), term)
-		for _, word := range slices.Concat(strings.Fields(c.comment+" "+note.Description+" "+note.Owner), note.Tags) {
-			if found := referenceRank(word, term); found >= wordPrefix {
+		for _, word := range slices.Concat(strings.Fields(c.comment+" "+note.Description+" "+owner), note.Tags) {
+			switch found := referenceRank(word, term); {
+			case found >= wordPrefix:
 				own = max(own, proseWord)
-			} else if found == substring && len([]rune(term)) >= 3 {
+			case found == otherNumber:
+				own = max(own, proseOtherNumber)
+			case found == substring && len([]rune(term)) >= 3:
 				own = max(own, proseSubstring)
+			case found == typo && len([]rune(term)) >= 5:
+				own = max(own, proseTypo)
 			}
 		}
 		found := max(own, referenceRank(c.table.Title(), term))
@@ -85,14 +99,20 @@ func (c *candidate) rank(view *catalog.View, text string) {
 			found = max(found, scope)
 		}
 		worst, best, sum = min(worst, found), max(best, own), sum+int(found)
+		count += int(min(found, 1))
+	}
+	standing, shortness := map[asset.Kind]int{asset.Table: 1}[c.AssetKind()], -len(squash(c.Title()))
+	if some {
+		c.order = [5]int{count, int(best), standing, sum, shortness}
+		return
 	}
 	worst = min(worst, best)
 	if phrase := referenceRank(c.Title(), squash(text)); len(terms) == 1 {
 		sum = 0
-	} else if phrase > max(worst, typo) {
+	} else if worst != noMatch && phrase > max(worst, typo) {
 		worst, sum = phrase, int(phrase)*len(terms)
 	}
-	c.order = [4]int{int(worst), map[asset.Kind]int{asset.Table: 1}[c.AssetKind()], sum, -len(squash(c.Title()))}
+	c.order = [5]int{0, int(worst), standing, sum, shortness}
 }
 
 func (c *candidate) passes(view *catalog.View, f Filter) bool {
@@ -121,7 +141,7 @@ func TestSearchEqualsANaiveReference(t *testing.T) {
 	// Few letters make near misses common.
 	word := func() (w string) {
 		for range 1 + random.IntN(4) {
-			w += pick("a", "b", "c", "д", "ж")
+			w += pick("a", "b", "s", "д", "ж")
 		}
 		return w
 	}
@@ -134,7 +154,7 @@ func TestSearchEqualsANaiveReference(t *testing.T) {
 	}
 	tables := func() (tables []sources.Table) {
 		for i := range 12 {
-			table := storetest.Table(pick("public", "abc"), phrase("_")+"_"+string(rune('e'+i)))
+			table := storetest.Table(pick("public", "abs"), phrase("_")+"_"+string(rune('e'+i)))
 			table.Comment = pick("", phrase(" ", "_"))
 			for range random.IntN(12) {
 				if name := phrase("_", "_", "."); table.FieldAt([]string{name}) == nil {
@@ -165,13 +185,19 @@ func TestSearchEqualsANaiveReference(t *testing.T) {
 			text, size, offset := pick("", phrase(" ", "_"), phrase(" "), word()+word(), word()), random.IntN(30), random.IntN(3)*5
 			filter := []Filter{{}, {}, {}, {Owner: "ann"}, {Tags: []string{"pii"}, Owner: "bob"}, {Connection: "cab"}, {Kinds: []asset.Kind{asset.Field}}, {Kinds: []asset.Kind{asset.Table}}}[random.IntN(8)]
 			var hits []candidate
-			for _, c := range all {
-				if text != "" {
-					c.rank(view, text)
+			collect := func(some bool) {
+				for _, c := range all {
+					if text != "" {
+						c.rank(view, text, some)
+					}
+					if c.passes(view, filter) && (text == "" || c.order[1] > 0) {
+						hits = append(hits, c)
+					}
 				}
-				if c.passes(view, filter) && (text == "" || c.order[0] > 0) {
-					hits = append(hits, c)
-				}
+			}
+			collect(false)
+			if len(hits) == 0 && strings.Contains(text, " ") {
+				collect(true)
 			}
 			slices.SortStableFunc(hits, func(a, b candidate) int { return slices.Compare(b.order[:], a.order[:]) })
 			want := Page{TotalCount: len(hits)}

@@ -54,6 +54,8 @@ func New(options Options) *Service {
 type Page struct {
 	Nodes      []asset.Asset
 	TotalCount int
+	// Partial is set where no asset matches all of the words, and these match some.
+	Partial bool
 }
 
 // Search returns the first assets after offset, best first. A blank text lists them as Assets does.
@@ -73,7 +75,16 @@ func (s *Service) Search(ctx context.Context, view *catalog.View, text string, f
 	if err != nil || len(q.terms) == 0 {
 		return Page{}, err
 	}
-	return x.search(q, &filter, first, offset), nil
+	page := x.search(q, &filter, first, offset)
+	if page.TotalCount > 0 || len(q.terms) == 1 {
+		return page, nil
+	}
+	q.terms, q.some = slices.DeleteFunc(q.terms, isFiller), true
+	if len(q.terms) > 0 {
+		page = x.search(q, &filter, first, offset)
+		page.Partial = page.TotalCount > 0
+	}
+	return page, nil
 }
 
 // Assets lists by connection each table and then its fields, and then its code; after those the mappings; and lastly
