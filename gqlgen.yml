@@ -61,6 +61,7 @@ models:
   PullPlanInput: { model: github.com/schemagate/schemagate/internal/schedule.Plan }
   PullPlan: { model: github.com/schemagate/schemagate/graph.PullPlan }
   PullRun: { model: github.com/schemagate/schemagate/internal/pull.Run }
+  PullTrouble: { model: github.com/schemagate/schemagate/internal/pull.Trouble }
   Account: { model: github.com/schemagate/schemagate/internal/pull.Account }
   SchemaVersion: { model: github.com/schemagate/schemagate/internal/catalog.Version }
   Annotation: { model: github.com/schemagate/schemagate/internal/catalog.Annotation }
@@ -180,16 +181,20 @@ models:
   Dashboard:
     model: github.com/schemagate/schemagate/internal/bi.Dashboard
     fields:
+      problem: { resolver: true }
       owner: { resolver: true }
   Chart:
     model: github.com/schemagate/schemagate/internal/bi.Chart
     fields:
+      problem: { resolver: true }
       owner: { resolver: true }
   BiQuery:
     model: github.com/schemagate/schemagate/internal/bi.Query
     fields:
+      problem: { resolver: true }
       owner: { resolver: true }
   BiDataset:
     model: github.com/schemagate/schemagate/internal/bi.Dataset
     fields:
+      problem: { resolver: true }
       owner: { resolver: true }

@@ -88,6 +88,8 @@ type ComplexityRoot struct {
 // region    ************************** generated!.gotpl **************************
 
 type BiDatasetResolver interface {
+	Source(ctx context.Context, obj *bi.Dataset) (*bi.Source, error)
+	Problem(ctx context.Context, obj *bi.Dataset) (*string, error)
 	Annotation(ctx context.Context, obj *bi.Dataset) (*catalog.Annotation, error)
 	Owner(ctx context.Context, obj *bi.Dataset) (*string, error)
 	Tags(ctx context.Context, obj *bi.Dataset) ([]string, error)
@@ -96,7 +98,8 @@ type BiDatasetResolver interface {
 }
 type BiQueryResolver interface {
 	Dependencies(ctx context.Context, obj *bi.Query) ([]asset.Asset, error)
-
+	Source(ctx context.Context, obj *bi.Query) (*bi.Source, error)
+	Problem(ctx context.Context, obj *bi.Query) (*string, error)
 	Annotation(ctx context.Context, obj *bi.Query) (*catalog.Annotation, error)
 	Owner(ctx context.Context, obj *bi.Query) (*string, error)
 	Tags(ctx context.Context, obj *bi.Query) ([]string, error)
@@ -106,12 +109,14 @@ type BiQueryResolver interface {
 type BiSourceResolver interface {
 	Pull(ctx context.Context, obj *bi.Source) (*PullPlan, error)
 	Dashboards(ctx context.Context, obj *bi.Source, first int, after *string) (*AssetPage, error)
-	PullRuns(ctx context.Context, obj *bi.Source, first int) ([]*pull.Run, error)
+	PullRuns(ctx context.Context, obj *bi.Source, first int, after *string) ([]*pull.Run, error)
+	Trouble(ctx context.Context, obj *bi.Source) (*pull.Trouble, error)
 }
 type ChartResolver interface {
 	Dashboards(ctx context.Context, obj *bi.Chart) ([]*bi.Dashboard, error)
 	Dependencies(ctx context.Context, obj *bi.Chart) ([]asset.Asset, error)
-
+	Source(ctx context.Context, obj *bi.Chart) (*bi.Source, error)
+	Problem(ctx context.Context, obj *bi.Chart) (*string, error)
 	Annotation(ctx context.Context, obj *bi.Chart) (*catalog.Annotation, error)
 	Owner(ctx context.Context, obj *bi.Chart) (*string, error)
 	Tags(ctx context.Context, obj *bi.Chart) ([]string, error)
@@ -130,7 +135,9 @@ type ConnectionResolver interface {
 	Table(ctx context.Context, obj *catalog.Connection, name string, cachePolicy sources.CachePolicy) (*catalog.Table, error)
 	Versions(ctx context.Context, obj *catalog.Connection, first int, after *string) (*SchemaVersionPage, error)
 	Pull(ctx context.Context, obj *catalog.Connection) (*PullPlan, error)
-	PullRuns(ctx context.Context, obj *catalog.Connection, first int) ([]*pull.Run, error)
+	PullRuns(ctx context.Context, obj *catalog.Connection, first int, after *string) ([]*pull.Run, error)
+	Trouble(ctx context.Context, obj *catalog.Connection) (*pull.Trouble, error)
+	Dependents(ctx context.Context, obj *catalog.Connection, first int, after *string) (*AssetPage, error)
 	Accounts(ctx context.Context, obj *catalog.Connection) ([]*pull.Account, error)
 	AnalyzeSQL(ctx context.Context, obj *catalog.Connection, sql string) (*lineage.SQLAnalysis, error)
 	CheckMigration(ctx context.Context, obj *catalog.Connection, files []*script.File, defaultNamespace *string, variables []*MigrationVariable, waivers []string, cachePolicy sources.CachePolicy) (*check.Report, error)
@@ -141,7 +148,8 @@ type ConnectionResolver interface {
 type DashboardResolver interface {
 	Charts(ctx context.Context, obj *bi.Dashboard) ([]*bi.Chart, error)
 	Dependencies(ctx context.Context, obj *bi.Dashboard) ([]asset.Asset, error)
-
+	Source(ctx context.Context, obj *bi.Dashboard) (*bi.Source, error)
+	Problem(ctx context.Context, obj *bi.Dashboard) (*string, error)
 	Annotation(ctx context.Context, obj *bi.Dashboard) (*catalog.Annotation, error)
 	Owner(ctx context.Context, obj *bi.Dashboard) (*string, error)
 	Tags(ctx context.Context, obj *bi.Dashboard) ([]string, error)
@@ -179,7 +187,7 @@ type ImpactResolver interface {
 type JobResolver interface {
 	Inputs(ctx context.Context, obj *lineage.Job) ([]*catalog.Table, error)
 	Outputs(ctx context.Context, obj *lineage.Job) ([]*catalog.Table, error)
-	Runs(ctx context.Context, obj *lineage.Job, first int) ([]*events.Run, error)
+	Runs(ctx context.Context, obj *lineage.Job, first int, after *string) ([]*events.Run, error)
 	Annotation(ctx context.Context, obj *lineage.Job) (*catalog.Annotation, error)
 	Owner(ctx context.Context, obj *lineage.Job) (*string, error)
 	Tags(ctx context.Context, obj *lineage.Job) ([]string, error)
@@ -261,6 +269,8 @@ type RoutineResolver interface {
 type SchemaChangeResolver interface {
 	Version(ctx context.Context, obj *catalog.Change) (*catalog.Version, error)
 
+	Urn(ctx context.Context, obj *catalog.Change) (*string, error)
+
 	ObjectKind(ctx context.Context, obj *catalog.Change) (*ObjectKind, error)
 }
 type SchemaVersionResolver interface {
@@ -294,6 +304,8 @@ type SubscriptionResolver interface {
 	SchemaChanged(ctx context.Context, connection *string) (<-chan *catalog.Version, error)
 }
 type TableResolver interface {
+	WhySkeleton(ctx context.Context, obj *catalog.Table) (*string, error)
+
 	Field(ctx context.Context, obj *catalog.Table, name string) (*catalog.Field, error)
 
 	ReferencedBy(ctx context.Context, obj *catalog.Table) ([]*catalog.Table, error)
@@ -323,6 +335,8 @@ type TenantResolver interface {
 	BiSources(ctx context.Context, obj *catalog.Tenant) ([]*bi.Source, error)
 	Jobs(ctx context.Context, obj *catalog.Tenant, namespace *string, first int, after *string) (*AssetPage, error)
 	Alerts(ctx context.Context, obj *catalog.Tenant) ([]*alert.Alert, error)
+	Owners(ctx context.Context, obj *catalog.Tenant) ([]string, error)
+	Tags(ctx context.Context, obj *catalog.Tenant) ([]string, error)
 }
 type TriggerResolver interface {
 	Dependencies(ctx context.Context, obj *catalog.Trigger) ([]asset.Asset, error)
@@ -536,9 +550,12 @@ type Query {
     "The endCursor of the page before."
     after: String
   ): AssetPage! @requires(role: READER)
-  "Exact names first, then prefixes, words, substrings and single typos. It reads recorded versions, never a source."
+  """
+  Exact names first, then prefixes, words, plurals, substrings and single typos. Where nothing has all of the words, it
+  finds what has some, and sets partial. It reads recorded versions, never a source.
+  """
   search(
-    "Words to find in names, comments and annotations, in any letter case. An index or constraint leads to its table, and a type or label to its fields."
+    "Words to find in names, comments, descriptions, owners and tags, in any letter case. An index or constraint leads to its table, and a type or label to its fields."
     text: String!
     "Narrows the results."
     filter: AssetFilter
@@ -763,6 +780,10 @@ type Tenant {
   ): AssetPage!
   "Those that hold now."
   alerts: [Alert!]!
+  "Every owner that an asset shows, in order. Of spellings that differ only in case, one stands for all."
+  owners: [String!]!
+  "Every tag, likewise."
+  tags: [String!]!
 }
 
 "A new tenant."
@@ -944,7 +965,18 @@ type Connection {
   pullRuns(
     "How many to return: 1,000 at most."
     first: Int! = 20
+    "The id of the last run of the page before."
+    after: ID
   ): [PullRun!]!
+  "Null unless its last pull failed, or is held and still waits for confirmPull."
+  trouble: PullTrouble
+  "What uses it from outside its database, by name: mappings, jobs, BI assets and other databases' views."
+  dependents(
+    "How many to return: 1,000 at most."
+    first: Int! = 100
+    "The endCursor of the page before."
+    after: String
+  ): AssetPage!
   "Database accounts and what they may read, as last pulled; null before that. ADMIN only."
   accounts: [Account!] @requires(role: ADMIN)
   "What a statement reads and writes here, by the cached structure or, while the source is down, the recorded one. The statement is never run."
@@ -1363,6 +1395,8 @@ type Table implements Asset {
   connection: Connection
   "True while only lineage has named it."
   skeleton: Boolean!
+  "Why no version holds a skeleton, and what would change that. Null for any other table."
+  whySkeleton: String
   "True where a URN led to a table that the latest version no longer has. It is shown as it last was."
   dropped: Boolean!
   "True where the fields were inferred from part of a collection."
@@ -1991,12 +2025,24 @@ type PullRun {
   id: ID!
   "How far it has come."
   status: PullStatus!
+  "When it was asked for, or its turn came."
+  queuedAt: Time!
   "Null while it is queued."
   startedAt: Time
   "Null until it has ended."
   endedAt: Time
-  "What it found, or why it failed."
+  "What it found, or why it failed. While it runs, how far it has come."
   message: String
+}
+
+"A source's last pull, which recorded nothing."
+type PullTrouble {
+  "FAILED or HELD."
+  status: PullStatus!
+  "Why."
+  message: String!
+  "When it began."
+  startedAt: Time!
 }
 
 "One structure that a connection has had."
@@ -2079,6 +2125,8 @@ type SchemaChange {
   version: SchemaVersion!
   "What happened."
   kind: ChangeKind!
+  "Of the field, routine, trigger or policy that it concerns, or else of the table. Null where there is no such asset."
+  urn: ID
   "The table's name afterwards, or before if it is gone. Empty for an object that belongs to no table."
   table: String!
   "Null for a change to the table itself."
@@ -2187,6 +2235,12 @@ type Alert {
   kind: AlertKind!
   "The source, mapping, job or producer concerned."
   subject: String!
+  "Set where it is about an asset: a mapping, a job, or a database's code."
+  urn: ID
+  "Set where it is about the pulls of a connection: its name."
+  connection: String
+  "Set where it is about the pulls of a BI source: its name."
+  biSource: String
   "The problem in a sentence."
   message: String!
   "Whom to call."
@@ -2377,6 +2431,8 @@ type Job implements Asset {
   runs(
     "How many to return: 1,000 at most."
     first: Int! = 20
+    "The id of the last run of the page before."
+    after: ID
   ): [Run!]!
   "What people wrote here. No snapshot touches it."
   annotation: Annotation
@@ -2417,6 +2473,8 @@ type Run {
   startedAt: Time
   "Null where no end was received."
   endedAt: Time
+  "The time of its latest event, whatever that was."
+  lastEventAt: Time!
 }
 
 "A scheduler's count of runs beside ours."
@@ -2568,6 +2626,10 @@ type BiSource {
   owner: String
   "Who declared it."
   declaredBy: Declarer!
+  "When the last pull that succeeded began."
+  lastCheckedAt: Time
+  "True where that is longer ago than the plan's maxAge."
+  stale: Boolean!
   "How it is pulled."
   pull: PullPlan
   "As last pulled."
@@ -2581,7 +2643,11 @@ type BiSource {
   pullRuns(
     "How many to return: 1,000 at most."
     first: Int! = 20
+    "The id of the last run of the page before."
+    after: ID
   ): [PullRun!]!
+  "Null unless its last pull failed, or is held and still waits for confirmPull."
+  trouble: PullTrouble
 }
 
 "A BI tool's dashboard."
@@ -2596,7 +2662,9 @@ type Dashboard implements Asset {
   charts: [Chart!]!
   "The tables and fields that it reads, through its charts and their datasets."
   dependencies: [Asset!]!
-  "Why its lineage is incomplete. Null where it is whole."
+  "The BI source that has it. Null once that is deleted."
+  source: BiSource
+  "Why its lineage, or that of a chart or dataset which it reads, is incomplete. Null where it is whole."
   problem: String
   "What people wrote here. No snapshot touches it."
   annotation: Annotation
@@ -2621,7 +2689,9 @@ type BiDataset implements Asset {
   urn: ID!
   "As the tool calls it."
   name: String!
-  "Why its lineage is incomplete. Null where it is whole."
+  "The BI source that has it. Null once that is deleted."
+  source: BiSource
+  "Why its lineage, or that of a chart or dataset which it reads, is incomplete. Null where it is whole."
   problem: String
   "What people wrote here. No snapshot touches it."
   annotation: Annotation
@@ -2664,7 +2734,9 @@ type BiQuery implements Asset {
   url: String!
   "The tables and fields that it reads."
   dependencies: [Asset!]!
-  "Why its lineage is incomplete. Null where it is whole."
+  "The BI source that has it. Null once that is deleted."
+  source: BiSource
+  "Why its lineage, or that of a chart or dataset which it reads, is incomplete. Null where it is whole."
   problem: String
   "What people wrote here. No snapshot touches it."
   annotation: Annotation
@@ -2695,7 +2767,9 @@ type Chart implements Asset {
   dashboards: [Dashboard!]!
   "The tables and fields that it reads, through its dataset."
   dependencies: [Asset!]!
-  "Why its lineage is incomplete. Null where it is whole."
+  "The BI source that has it. Null once that is deleted."
+  source: BiSource
+  "Why its lineage, or that of a chart or dataset which it reads, is incomplete. Null where it is whole."
   problem: String
   "What people wrote here. No snapshot touches it."
   annotation: Annotation
@@ -2781,6 +2855,8 @@ type AssetPage {
   nodes: [Asset!]!
   "How many there are on all pages."
   totalCount: Int!
+  "True where a search found nothing with all of its words, so that these have only some."
+  partial: Boolean!
   "How to get the next page."
   pageInfo: PageInfo!
 }
@@ -2830,6 +2906,12 @@ func (ec *executionContext) childFields_Alert(ctx context.Context, field graphql
 		return ec.fieldContext_Alert_kind(ctx, field)
 	case "subject":
 		return ec.fieldContext_Alert_subject(ctx, field)
+	case "urn":
+		return ec.fieldContext_Alert_urn(ctx, field)
+	case "connection":
+		return ec.fieldContext_Alert_connection(ctx, field)
+	case "biSource":
+		return ec.fieldContext_Alert_biSource(ctx, field)
 	case "message":
 		return ec.fieldContext_Alert_message(ctx, field)
 	case "owner":
@@ -2876,6 +2958,8 @@ func (ec *executionContext) childFields_AssetPage(ctx context.Context, field gra
 		return ec.fieldContext_AssetPage_nodes(ctx, field)
 	case "totalCount":
 		return ec.fieldContext_AssetPage_totalCount(ctx, field)
+	case "partial":
+		return ec.fieldContext_AssetPage_partial(ctx, field)
 	case "pageInfo":
 		return ec.fieldContext_AssetPage_pageInfo(ctx, field)
 	}
@@ -2908,12 +2992,18 @@ func (ec *executionContext) childFields_BiSource(ctx context.Context, field grap
 		return ec.fieldContext_BiSource_owner(ctx, field)
 	case "declaredBy":
 		return ec.fieldContext_BiSource_declaredBy(ctx, field)
+	case "lastCheckedAt":
+		return ec.fieldContext_BiSource_lastCheckedAt(ctx, field)
+	case "stale":
+		return ec.fieldContext_BiSource_stale(ctx, field)
 	case "pull":
 		return ec.fieldContext_BiSource_pull(ctx, field)
 	case "dashboards":
 		return ec.fieldContext_BiSource_dashboards(ctx, field)
 	case "pullRuns":
 		return ec.fieldContext_BiSource_pullRuns(ctx, field)
+	case "trouble":
+		return ec.fieldContext_BiSource_trouble(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type BiSource", field.Name)
 }
@@ -2930,6 +3020,8 @@ func (ec *executionContext) childFields_Chart(ctx context.Context, field graphql
 		return ec.fieldContext_Chart_dashboards(ctx, field)
 	case "dependencies":
 		return ec.fieldContext_Chart_dependencies(ctx, field)
+	case "source":
+		return ec.fieldContext_Chart_source(ctx, field)
 	case "problem":
 		return ec.fieldContext_Chart_problem(ctx, field)
 	case "annotation":
@@ -2996,6 +3088,10 @@ func (ec *executionContext) childFields_Connection(ctx context.Context, field gr
 		return ec.fieldContext_Connection_pull(ctx, field)
 	case "pullRuns":
 		return ec.fieldContext_Connection_pullRuns(ctx, field)
+	case "trouble":
+		return ec.fieldContext_Connection_trouble(ctx, field)
+	case "dependents":
+		return ec.fieldContext_Connection_dependents(ctx, field)
 	case "accounts":
 		return ec.fieldContext_Connection_accounts(ctx, field)
 	case "analyzeSql":
@@ -3070,6 +3166,8 @@ func (ec *executionContext) childFields_Dashboard(ctx context.Context, field gra
 		return ec.fieldContext_Dashboard_charts(ctx, field)
 	case "dependencies":
 		return ec.fieldContext_Dashboard_dependencies(ctx, field)
+	case "source":
+		return ec.fieldContext_Dashboard_source(ctx, field)
 	case "problem":
 		return ec.fieldContext_Dashboard_problem(ctx, field)
 	case "annotation":
@@ -3546,6 +3644,8 @@ func (ec *executionContext) childFields_PullRun(ctx context.Context, field graph
 		return ec.fieldContext_PullRun_id(ctx, field)
 	case "status":
 		return ec.fieldContext_PullRun_status(ctx, field)
+	case "queuedAt":
+		return ec.fieldContext_PullRun_queuedAt(ctx, field)
 	case "startedAt":
 		return ec.fieldContext_PullRun_startedAt(ctx, field)
 	case "endedAt":
@@ -3554,6 +3654,18 @@ func (ec *executionContext) childFields_PullRun(ctx context.Context, field graph
 		return ec.fieldContext_PullRun_message(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type PullRun", field.Name)
+}
+
+func (ec *executionContext) childFields_PullTrouble(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "status":
+		return ec.fieldContext_PullTrouble_status(ctx, field)
+	case "message":
+		return ec.fieldContext_PullTrouble_message(ctx, field)
+	case "startedAt":
+		return ec.fieldContext_PullTrouble_startedAt(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type PullTrouble", field.Name)
 }
 
 func (ec *executionContext) childFields_Reconciliation(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -3630,6 +3742,8 @@ func (ec *executionContext) childFields_Run(ctx context.Context, field graphql.C
 		return ec.fieldContext_Run_startedAt(ctx, field)
 	case "endedAt":
 		return ec.fieldContext_Run_endedAt(ctx, field)
+	case "lastEventAt":
+		return ec.fieldContext_Run_lastEventAt(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type Run", field.Name)
 }
@@ -3640,6 +3754,8 @@ func (ec *executionContext) childFields_SchemaChange(ctx context.Context, field 
 		return ec.fieldContext_SchemaChange_version(ctx, field)
 	case "kind":
 		return ec.fieldContext_SchemaChange_kind(ctx, field)
+	case "urn":
+		return ec.fieldContext_SchemaChange_urn(ctx, field)
 	case "table":
 		return ec.fieldContext_SchemaChange_table(ctx, field)
 	case "field":
@@ -3766,6 +3882,8 @@ func (ec *executionContext) childFields_Table(ctx context.Context, field graphql
 		return ec.fieldContext_Table_connection(ctx, field)
 	case "skeleton":
 		return ec.fieldContext_Table_skeleton(ctx, field)
+	case "whySkeleton":
+		return ec.fieldContext_Table_whySkeleton(ctx, field)
 	case "dropped":
 		return ec.fieldContext_Table_dropped(ctx, field)
 	case "sampled":
@@ -3854,6 +3972,10 @@ func (ec *executionContext) childFields_Tenant(ctx context.Context, field graphq
 		return ec.fieldContext_Tenant_jobs(ctx, field)
 	case "alerts":
 		return ec.fieldContext_Tenant_alerts(ctx, field)
+	case "owners":
+		return ec.fieldContext_Tenant_owners(ctx, field)
+	case "tags":
+		return ec.fieldContext_Tenant_tags(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type Tenant", field.Name)
 }
@@ -4125,6 +4247,14 @@ func (ec *executionContext) field_BiSource_pullRuns_args(ctx context.Context, ra
 		return nil, err
 	}
 	args["first"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "after",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOID2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["after"] = arg1
 	return args, nil
 }
 
@@ -4308,6 +4438,28 @@ func (ec *executionContext) field_Connection_compare_args(ctx context.Context, r
 	return args, nil
 }
 
+func (ec *executionContext) field_Connection_dependents_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "first",
+		func(ctx context.Context, v any) (int, error) {
+			return ec.unmarshalNInt2int(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["first"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "after",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["after"] = arg1
+	return args, nil
+}
+
 func (ec *executionContext) field_Connection_pullRuns_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
 	var err error
 	args := map[string]any{}
@@ -4319,6 +4471,14 @@ func (ec *executionContext) field_Connection_pullRuns_args(ctx context.Context, 
 		return nil, err
 	}
 	args["first"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "after",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOID2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["after"] = arg1
 	return args, nil
 }
 
@@ -4493,6 +4653,14 @@ func (ec *executionContext) field_Job_runs_args(ctx context.Context, rawArgs map
 		return nil, err
 	}
 	args["first"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "after",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOID2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["after"] = arg1
 	return args, nil
 }
 
@@ -5838,6 +6006,75 @@ func (ec *executionContext) fieldContext_Alert_subject(_ context.Context, field 
 	return graphql.NewScalarFieldContext("Alert", field, false, false, "String")
 }
 
+func (ec *executionContext) _Alert_urn(ctx context.Context, field graphql.CollectedField, obj *alert.Alert) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Alert_urn(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.URN, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v asset.URN) graphql.Marshaler {
+			return ec.marshalOID2githubᚗcomᚋschemagateᚋschemagateᚋinternalᚋassetᚐURN(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Alert_urn(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Alert", field, false, false, "ID")
+}
+
+func (ec *executionContext) _Alert_connection(ctx context.Context, field graphql.CollectedField, obj *alert.Alert) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Alert_connection(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Connection, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalOString2string(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Alert_connection(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Alert", field, false, false, "String")
+}
+
+func (ec *executionContext) _Alert_biSource(ctx context.Context, field graphql.CollectedField, obj *alert.Alert) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Alert_biSource(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.BISource, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalOString2string(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Alert_biSource(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Alert", field, false, false, "String")
+}
+
 func (ec *executionContext) _Alert_message(ctx context.Context, field graphql.CollectedField, obj *alert.Alert) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -6169,6 +6406,29 @@ func (ec *executionContext) fieldContext_AssetPage_totalCount(_ context.Context,
 	return graphql.NewScalarFieldContext("AssetPage", field, false, false, "Int")
 }
 
+func (ec *executionContext) _AssetPage_partial(ctx context.Context, field graphql.CollectedField, obj *AssetPage) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_AssetPage_partial(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Partial, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v bool) graphql.Marshaler {
+			return ec.marshalNBoolean2bool(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_AssetPage_partial(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("AssetPage", field, false, false, "Boolean")
+}
+
 func (ec *executionContext) _AssetPage_pageInfo(ctx context.Context, field graphql.CollectedField, obj *AssetPage) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -6339,6 +6599,38 @@ func (ec *executionContext) fieldContext_BiDataset_name(_ context.Context, field
 	return graphql.NewScalarFieldContext("BiDataset", field, false, false, "String")
 }
 
+func (ec *executionContext) _BiDataset_source(ctx context.Context, field graphql.CollectedField, obj *bi.Dataset) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_BiDataset_source(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.BiDataset().Source(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *bi.Source) graphql.Marshaler {
+			return ec.marshalOBiSource2ᚖgithubᚗcomᚋschemagateᚋschemagateᚋinternalᚋbiᚐSource(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_BiDataset_source(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "BiDataset",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_BiSource(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
 func (ec *executionContext) _BiDataset_problem(ctx context.Context, field graphql.CollectedField, obj *bi.Dataset) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -6348,18 +6640,18 @@ func (ec *executionContext) _BiDataset_problem(ctx context.Context, field graphq
 			return ec.fieldContext_BiDataset_problem(ctx, field)
 		},
 		func(ctx context.Context) (any, error) {
-			return obj.Problem, nil
+			return ec.Resolvers.BiDataset().Problem(ctx, obj)
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
-			return ec.marshalOString2string(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
+			return ec.marshalOString2ᚖstring(ctx, selections, v)
 		},
 		true,
 		false,
 	)
 }
 func (ec *executionContext) fieldContext_BiDataset_problem(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
-	return graphql.NewScalarFieldContext("BiDataset", field, false, false, "String")
+	return graphql.NewScalarFieldContext("BiDataset", field, true, true, "String")
 }
 
 func (ec *executionContext) _BiDataset_annotation(ctx context.Context, field graphql.CollectedField, obj *bi.Dataset) (ret graphql.Marshaler) {
@@ -6640,6 +6932,38 @@ func (ec *executionContext) fieldContext_BiQuery_dependencies(_ context.Context,
 	return fc, nil
 }
 
+func (ec *executionContext) _BiQuery_source(ctx context.Context, field graphql.CollectedField, obj *bi.Query) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_BiQuery_source(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.BiQuery().Source(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *bi.Source) graphql.Marshaler {
+			return ec.marshalOBiSource2ᚖgithubᚗcomᚋschemagateᚋschemagateᚋinternalᚋbiᚐSource(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_BiQuery_source(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "BiQuery",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_BiSource(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
 func (ec *executionContext) _BiQuery_problem(ctx context.Context, field graphql.CollectedField, obj *bi.Query) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -6649,18 +6973,18 @@ func (ec *executionContext) _BiQuery_problem(ctx context.Context, field graphql.
 			return ec.fieldContext_BiQuery_problem(ctx, field)
 		},
 		func(ctx context.Context) (any, error) {
-			return obj.Problem, nil
+			return ec.Resolvers.BiQuery().Problem(ctx, obj)
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
-			return ec.marshalOString2string(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
+			return ec.marshalOString2ᚖstring(ctx, selections, v)
 		},
 		true,
 		false,
 	)
 }
 func (ec *executionContext) fieldContext_BiQuery_problem(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
-	return graphql.NewScalarFieldContext("BiQuery", field, false, false, "String")
+	return graphql.NewScalarFieldContext("BiQuery", field, true, true, "String")
 }
 
 func (ec *executionContext) _BiQuery_annotation(ctx context.Context, field graphql.CollectedField, obj *bi.Query) (ret graphql.Marshaler) {
@@ -6932,6 +7256,52 @@ func (ec *executionContext) fieldContext_BiSource_declaredBy(_ context.Context, 
 	return graphql.NewScalarFieldContext("BiSource", field, false, false, "Declarer")
 }
 
+func (ec *executionContext) _BiSource_lastCheckedAt(ctx context.Context, field graphql.CollectedField, obj *bi.Source) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_BiSource_lastCheckedAt(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.LastCheckedAt(), nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v time.Time) graphql.Marshaler {
+			return ec.marshalOTime2timeᚐTime(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_BiSource_lastCheckedAt(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("BiSource", field, true, false, "Time")
+}
+
+func (ec *executionContext) _BiSource_stale(ctx context.Context, field graphql.CollectedField, obj *bi.Source) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_BiSource_stale(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Stale(), nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v bool) graphql.Marshaler {
+			return ec.marshalNBoolean2bool(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_BiSource_stale(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("BiSource", field, true, false, "Boolean")
+}
+
 func (ec *executionContext) _BiSource_pull(ctx context.Context, field graphql.CollectedField, obj *bi.Source) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -7018,7 +7388,7 @@ func (ec *executionContext) _BiSource_pullRuns(ctx context.Context, field graphq
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.BiSource().PullRuns(ctx, obj, fc.Args["first"].(int))
+			return ec.Resolvers.BiSource().PullRuns(ctx, obj, fc.Args["first"].(int), fc.Args["after"].(*string))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v []*pull.Run) graphql.Marshaler {
@@ -7048,6 +7418,38 @@ func (ec *executionContext) fieldContext_BiSource_pullRuns(ctx context.Context, 
 	if fc.Args, err = ec.field_BiSource_pullRuns_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
 		ec.Error(ctx, err)
 		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _BiSource_trouble(ctx context.Context, field graphql.CollectedField, obj *bi.Source) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_BiSource_trouble(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.BiSource().Trouble(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *pull.Trouble) graphql.Marshaler {
+			return ec.marshalOPullTrouble2ᚖgithubᚗcomᚋschemagateᚋschemagateᚋinternalᚋpullᚐTrouble(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_BiSource_trouble(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "BiSource",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_PullTrouble(ctx, field)
+		},
 	}
 	return fc, nil
 }
@@ -7185,6 +7587,38 @@ func (ec *executionContext) fieldContext_Chart_dependencies(_ context.Context, f
 	return fc, nil
 }
 
+func (ec *executionContext) _Chart_source(ctx context.Context, field graphql.CollectedField, obj *bi.Chart) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Chart_source(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.Chart().Source(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *bi.Source) graphql.Marshaler {
+			return ec.marshalOBiSource2ᚖgithubᚗcomᚋschemagateᚋschemagateᚋinternalᚋbiᚐSource(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Chart_source(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Chart",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_BiSource(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
 func (ec *executionContext) _Chart_problem(ctx context.Context, field graphql.CollectedField, obj *bi.Chart) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -7194,18 +7628,18 @@ func (ec *executionContext) _Chart_problem(ctx context.Context, field graphql.Co
 			return ec.fieldContext_Chart_problem(ctx, field)
 		},
 		func(ctx context.Context) (any, error) {
-			return obj.Problem, nil
+			return ec.Resolvers.Chart().Problem(ctx, obj)
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
-			return ec.marshalOString2string(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
+			return ec.marshalOString2ᚖstring(ctx, selections, v)
 		},
 		true,
 		false,
 	)
 }
 func (ec *executionContext) fieldContext_Chart_problem(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
-	return graphql.NewScalarFieldContext("Chart", field, false, false, "String")
+	return graphql.NewScalarFieldContext("Chart", field, true, true, "String")
 }
 
 func (ec *executionContext) _Chart_annotation(ctx context.Context, field graphql.CollectedField, obj *bi.Chart) (ret graphql.Marshaler) {
@@ -7922,7 +8356,7 @@ func (ec *executionContext) _Connection_pullRuns(ctx context.Context, field grap
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Connection().PullRuns(ctx, obj, fc.Args["first"].(int))
+			return ec.Resolvers.Connection().PullRuns(ctx, obj, fc.Args["first"].(int), fc.Args["after"].(*string))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v []*pull.Run) graphql.Marshaler {
@@ -7950,6 +8384,82 @@ func (ec *executionContext) fieldContext_Connection_pullRuns(ctx context.Context
 	}()
 	ctx = graphql.WithFieldContext(ctx, fc)
 	if fc.Args, err = ec.field_Connection_pullRuns_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Connection_trouble(ctx context.Context, field graphql.CollectedField, obj *catalog.Connection) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Connection_trouble(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.Connection().Trouble(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *pull.Trouble) graphql.Marshaler {
+			return ec.marshalOPullTrouble2ᚖgithubᚗcomᚋschemagateᚋschemagateᚋinternalᚋpullᚐTrouble(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Connection_trouble(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Connection",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_PullTrouble(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Connection_dependents(ctx context.Context, field graphql.CollectedField, obj *catalog.Connection) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Connection_dependents(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Connection().Dependents(ctx, obj, fc.Args["first"].(int), fc.Args["after"].(*string))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *AssetPage) graphql.Marshaler {
+			return ec.marshalNAssetPage2ᚖgithubᚗcomᚋschemagateᚋschemagateᚋgraphᚐAssetPage(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Connection_dependents(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Connection",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_AssetPage(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Connection_dependents_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
 		ec.Error(ctx, err)
 		return fc, err
 	}
@@ -8681,6 +9191,38 @@ func (ec *executionContext) fieldContext_Dashboard_dependencies(_ context.Contex
 	return fc, nil
 }
 
+func (ec *executionContext) _Dashboard_source(ctx context.Context, field graphql.CollectedField, obj *bi.Dashboard) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Dashboard_source(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.Dashboard().Source(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *bi.Source) graphql.Marshaler {
+			return ec.marshalOBiSource2ᚖgithubᚗcomᚋschemagateᚋschemagateᚋinternalᚋbiᚐSource(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Dashboard_source(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Dashboard",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_BiSource(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
 func (ec *executionContext) _Dashboard_problem(ctx context.Context, field graphql.CollectedField, obj *bi.Dashboard) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -8690,18 +9232,18 @@ func (ec *executionContext) _Dashboard_problem(ctx context.Context, field graphq
 			return ec.fieldContext_Dashboard_problem(ctx, field)
 		},
 		func(ctx context.Context) (any, error) {
-			return obj.Problem, nil
+			return ec.Resolvers.Dashboard().Problem(ctx, obj)
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
-			return ec.marshalOString2string(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
+			return ec.marshalOString2ᚖstring(ctx, selections, v)
 		},
 		true,
 		false,
 	)
 }
 func (ec *executionContext) fieldContext_Dashboard_problem(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
-	return graphql.NewScalarFieldContext("Dashboard", field, false, false, "String")
+	return graphql.NewScalarFieldContext("Dashboard", field, true, true, "String")
 }
 
 func (ec *executionContext) _Dashboard_annotation(ctx context.Context, field graphql.CollectedField, obj *bi.Dashboard) (ret graphql.Marshaler) {
@@ -11151,7 +11693,7 @@ func (ec *executionContext) _Job_runs(ctx context.Context, field graphql.Collect
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Job().Runs(ctx, obj, fc.Args["first"].(int))
+			return ec.Resolvers.Job().Runs(ctx, obj, fc.Args["first"].(int), fc.Args["after"].(*string))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v []*events.Run) graphql.Marshaler {
@@ -14533,6 +15075,29 @@ func (ec *executionContext) fieldContext_PullRun_status(_ context.Context, field
 	return graphql.NewScalarFieldContext("PullRun", field, false, false, "PullStatus")
 }
 
+func (ec *executionContext) _PullRun_queuedAt(ctx context.Context, field graphql.CollectedField, obj *pull.Run) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_PullRun_queuedAt(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.QueuedAt, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v time.Time) graphql.Marshaler {
+			return ec.marshalNTime2timeᚐTime(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_PullRun_queuedAt(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("PullRun", field, false, false, "Time")
+}
+
 func (ec *executionContext) _PullRun_startedAt(ctx context.Context, field graphql.CollectedField, obj *pull.Run) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -14600,6 +15165,75 @@ func (ec *executionContext) _PullRun_message(ctx context.Context, field graphql.
 }
 func (ec *executionContext) fieldContext_PullRun_message(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("PullRun", field, false, false, "String")
+}
+
+func (ec *executionContext) _PullTrouble_status(ctx context.Context, field graphql.CollectedField, obj *pull.Trouble) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_PullTrouble_status(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Status, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v pull.Status) graphql.Marshaler {
+			return ec.marshalNPullStatus2githubᚗcomᚋschemagateᚋschemagateᚋinternalᚋpullᚐStatus(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_PullTrouble_status(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("PullTrouble", field, false, false, "PullStatus")
+}
+
+func (ec *executionContext) _PullTrouble_message(ctx context.Context, field graphql.CollectedField, obj *pull.Trouble) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_PullTrouble_message(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Message, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_PullTrouble_message(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("PullTrouble", field, false, false, "String")
+}
+
+func (ec *executionContext) _PullTrouble_startedAt(ctx context.Context, field graphql.CollectedField, obj *pull.Trouble) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_PullTrouble_startedAt(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.StartedAt, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v time.Time) graphql.Marshaler {
+			return ec.marshalNTime2timeᚐTime(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_PullTrouble_startedAt(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("PullTrouble", field, false, false, "Time")
 }
 
 func (ec *executionContext) _Query_viewer(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
@@ -15822,6 +16456,29 @@ func (ec *executionContext) fieldContext_Run_endedAt(_ context.Context, field gr
 	return graphql.NewScalarFieldContext("Run", field, false, false, "Time")
 }
 
+func (ec *executionContext) _Run_lastEventAt(ctx context.Context, field graphql.CollectedField, obj *events.Run) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Run_lastEventAt(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.LastEventAt, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v time.Time) graphql.Marshaler {
+			return ec.marshalNTime2timeᚐTime(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Run_lastEventAt(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Run", field, false, false, "Time")
+}
+
 func (ec *executionContext) _SchemaChange_version(ctx context.Context, field graphql.CollectedField, obj *catalog.Change) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -15875,6 +16532,29 @@ func (ec *executionContext) _SchemaChange_kind(ctx context.Context, field graphq
 }
 func (ec *executionContext) fieldContext_SchemaChange_kind(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("SchemaChange", field, false, false, "ChangeKind")
+}
+
+func (ec *executionContext) _SchemaChange_urn(ctx context.Context, field graphql.CollectedField, obj *catalog.Change) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_SchemaChange_urn(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.SchemaChange().Urn(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
+			return ec.marshalOID2ᚖstring(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_SchemaChange_urn(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("SchemaChange", field, true, true, "ID")
 }
 
 func (ec *executionContext) _SchemaChange_table(ctx context.Context, field graphql.CollectedField, obj *catalog.Change) (ret graphql.Marshaler) {
@@ -17405,6 +18085,29 @@ func (ec *executionContext) fieldContext_Table_skeleton(_ context.Context, field
 	return graphql.NewScalarFieldContext("Table", field, true, false, "Boolean")
 }
 
+func (ec *executionContext) _Table_whySkeleton(ctx context.Context, field graphql.CollectedField, obj *catalog.Table) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Table_whySkeleton(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.Table().WhySkeleton(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
+			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Table_whySkeleton(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Table", field, true, true, "String")
+}
+
 func (ec *executionContext) _Table_dropped(ctx context.Context, field graphql.CollectedField, obj *catalog.Table) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -18704,6 +19407,52 @@ func (ec *executionContext) fieldContext_Tenant_alerts(_ context.Context, field 
 		},
 	}
 	return fc, nil
+}
+
+func (ec *executionContext) _Tenant_owners(ctx context.Context, field graphql.CollectedField, obj *catalog.Tenant) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Tenant_owners(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.Tenant().Owners(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []string) graphql.Marshaler {
+			return ec.marshalNString2ᚕstringᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Tenant_owners(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Tenant", field, true, true, "String")
+}
+
+func (ec *executionContext) _Tenant_tags(ctx context.Context, field graphql.CollectedField, obj *catalog.Tenant) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Tenant_tags(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.Tenant().Tags(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []string) graphql.Marshaler {
+			return ec.marshalNString2ᚕstringᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Tenant_tags(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Tenant", field, true, true, "String")
 }
 
 func (ec *executionContext) _TenantPage_nodes(ctx context.Context, field graphql.CollectedField, obj *TenantPage) (ret graphql.Marshaler) {
@@ -21827,6 +22576,21 @@ func (ec *executionContext) _Alert(ctx context.Context, sel ast.SelectionSet, ob
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
+		case "urn":
+			out.Values[i] = ec._Alert_urn(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "connection":
+			out.Values[i] = ec._Alert_connection(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "biSource":
+			out.Values[i] = ec._Alert_biSource(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
 		case "message":
 			out.Values[i] = ec._Alert_message(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
@@ -21981,6 +22745,11 @@ func (ec *executionContext) _AssetPage(ctx context.Context, sel ast.SelectionSet
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
+		case "partial":
+			out.Values[i] = ec._AssetPage_partial(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
 		case "pageInfo":
 			out.Values[i] = ec._AssetPage_pageInfo(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
@@ -22072,11 +22841,18 @@ func (ec *executionContext) _BiDataset(ctx context.Context, sel ast.SelectionSet
 			if out.Values[i] == graphql.Null {
 				atomic.AddUint32(&out.Invalids, 1)
 			}
+		case "source":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._BiDataset_source(ctx, field, obj)
+				})
 		case "problem":
-			out.Values[i] = ec._BiDataset_problem(ctx, field, obj)
-			if out.Values[i] == graphql.RequiredNull {
-				atomic.AddUint32(&out.Invalids, 1)
-			}
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._BiDataset_problem(ctx, field, obj)
+				})
 		case "annotation":
 			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
 				true, false,
@@ -22161,11 +22937,18 @@ func (ec *executionContext) _BiQuery(ctx context.Context, sel ast.SelectionSet, 
 				func(ctx context.Context) graphql.Marshaler {
 					return ec._BiQuery_dependencies(ctx, field, obj)
 				})
+		case "source":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._BiQuery_source(ctx, field, obj)
+				})
 		case "problem":
-			out.Values[i] = ec._BiQuery_problem(ctx, field, obj)
-			if out.Values[i] == graphql.RequiredNull {
-				atomic.AddUint32(&out.Invalids, 1)
-			}
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._BiQuery_problem(ctx, field, obj)
+				})
 		case "annotation":
 			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
 				true, false,
@@ -22249,6 +23032,16 @@ func (ec *executionContext) _BiSource(ctx context.Context, sel ast.SelectionSet,
 			if out.Values[i] == graphql.Null {
 				atomic.AddUint32(&out.Invalids, 1)
 			}
+		case "lastCheckedAt":
+			out.Values[i] = ec._BiSource_lastCheckedAt(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "stale":
+			out.Values[i] = ec._BiSource_stale(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
 		case "pull":
 			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
 				true, false,
@@ -22266,6 +23059,12 @@ func (ec *executionContext) _BiSource(ctx context.Context, sel ast.SelectionSet,
 				true, true,
 				func(ctx context.Context) graphql.Marshaler {
 					return ec._BiSource_pullRuns(ctx, field, obj)
+				})
+		case "trouble":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._BiSource_trouble(ctx, field, obj)
 				})
 		default:
 			panic("unknown field " + strconv.Quote(field.Name))
@@ -22322,11 +23121,18 @@ func (ec *executionContext) _Chart(ctx context.Context, sel ast.SelectionSet, ob
 				func(ctx context.Context) graphql.Marshaler {
 					return ec._Chart_dependencies(ctx, field, obj)
 				})
+		case "source":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Chart_source(ctx, field, obj)
+				})
 		case "problem":
-			out.Values[i] = ec._Chart_problem(ctx, field, obj)
-			if out.Values[i] == graphql.RequiredNull {
-				atomic.AddUint32(&out.Invalids, 1)
-			}
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Chart_problem(ctx, field, obj)
+				})
 		case "annotation":
 			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
 				true, false,
@@ -22526,6 +23332,18 @@ func (ec *executionContext) _Connection(ctx context.Context, sel ast.SelectionSe
 				true, true,
 				func(ctx context.Context) graphql.Marshaler {
 					return ec._Connection_pullRuns(ctx, field, obj)
+				})
+		case "trouble":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Connection_trouble(ctx, field, obj)
+				})
+		case "dependents":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Connection_dependents(ctx, field, obj)
 				})
 		case "accounts":
 			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
@@ -22772,11 +23590,18 @@ func (ec *executionContext) _Dashboard(ctx context.Context, sel ast.SelectionSet
 				func(ctx context.Context) graphql.Marshaler {
 					return ec._Dashboard_dependencies(ctx, field, obj)
 				})
+		case "source":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Dashboard_source(ctx, field, obj)
+				})
 		case "problem":
-			out.Values[i] = ec._Dashboard_problem(ctx, field, obj)
-			if out.Values[i] == graphql.RequiredNull {
-				atomic.AddUint32(&out.Invalids, 1)
-			}
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Dashboard_problem(ctx, field, obj)
+				})
 		case "annotation":
 			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
 				true, false,
@@ -24752,6 +25577,11 @@ func (ec *executionContext) _PullRun(ctx context.Context, sel ast.SelectionSet, 
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
+		case "queuedAt":
+			out.Values[i] = ec._PullRun_queuedAt(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
 		case "startedAt":
 			out.Values[i] = ec._PullRun_startedAt(ctx, field, obj)
 			if out.Values[i] == graphql.RequiredNull {
@@ -24765,6 +25595,49 @@ func (ec *executionContext) _PullRun(ctx context.Context, sel ast.SelectionSet, 
 		case "message":
 			out.Values[i] = ec._PullRun_message(ctx, field, obj)
 			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var pullTroubleImplementors = []string{"PullTrouble"}
+
+func (ec *executionContext) _PullTrouble(ctx context.Context, sel ast.SelectionSet, obj *pull.Trouble) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, pullTroubleImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("PullTrouble")
+		case "status":
+			out.Values[i] = ec._PullTrouble_status(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "message":
+			out.Values[i] = ec._PullTrouble_message(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "startedAt":
+			out.Values[i] = ec._PullTrouble_startedAt(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
 		default:
@@ -25137,6 +26010,11 @@ func (ec *executionContext) _Run(ctx context.Context, sel ast.SelectionSet, obj 
 			if out.Values[i] == graphql.RequiredNull {
 				out.Invalids++
 			}
+		case "lastEventAt":
+			out.Values[i] = ec._Run_lastEventAt(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
 		default:
 			panic("unknown field " + strconv.Quote(field.Name))
 		}
@@ -25176,6 +26054,12 @@ func (ec *executionContext) _SchemaChange(ctx context.Context, sel ast.Selection
 			if out.Values[i] == graphql.Null {
 				atomic.AddUint32(&out.Invalids, 1)
 			}
+		case "urn":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._SchemaChange_urn(ctx, field, obj)
+				})
 		case "table":
 			out.Values[i] = ec._SchemaChange_table(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
@@ -25714,6 +26598,12 @@ func (ec *executionContext) _Table(ctx context.Context, sel ast.SelectionSet, ob
 			if out.Values[i] == graphql.Null {
 				atomic.AddUint32(&out.Invalids, 1)
 			}
+		case "whySkeleton":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Table_whySkeleton(ctx, field, obj)
+				})
 		case "dropped":
 			out.Values[i] = ec._Table_dropped(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
@@ -26038,6 +26928,18 @@ func (ec *executionContext) _Tenant(ctx context.Context, sel ast.SelectionSet, o
 				true, true,
 				func(ctx context.Context) graphql.Marshaler {
 					return ec._Tenant_alerts(ctx, field, obj)
+				})
+		case "owners":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Tenant_owners(ctx, field, obj)
+				})
+		case "tags":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Tenant_tags(ctx, field, obj)
 				})
 		default:
 			panic("unknown field " + strconv.Quote(field.Name))
@@ -28568,6 +29470,13 @@ func (ec *executionContext) marshalOAuditEntry2ᚕᚖgithubᚗcomᚋschemagate�
 	return ret
 }
 
+func (ec *executionContext) marshalOBiSource2ᚖgithubᚗcomᚋschemagateᚋschemagateᚋinternalᚋbiᚐSource(ctx context.Context, sel ast.SelectionSet, v *bi.Source) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	return ec._BiSource(ctx, sel, v)
+}
+
 func (ec *executionContext) unmarshalOBoolean2bool(ctx context.Context, v any) (bool, error) {
 	res, err := graphql.UnmarshalBoolean(v)
 	return res, graphql.ErrorOnPath(ctx, err)
@@ -28665,6 +29574,36 @@ func (ec *executionContext) marshalOFloat2ᚖfloat64(ctx context.Context, sel as
 	_ = sel
 	res := graphql.MarshalFloatContext(*v)
 	return graphql.WrapContextMarshaler(ctx, res)
+}
+
+func (ec *executionContext) unmarshalOID2githubᚗcomᚋschemagateᚋschemagateᚋinternalᚋassetᚐURN(ctx context.Context, v any) (asset.URN, error) {
+	res, err := UnmarshalURN(v)
+	return res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) marshalOID2githubᚗcomᚋschemagateᚋschemagateᚋinternalᚋassetᚐURN(ctx context.Context, sel ast.SelectionSet, v asset.URN) graphql.Marshaler {
+	_ = sel
+	_ = ctx
+	res := MarshalURN(v)
+	return res
+}
+
+func (ec *executionContext) unmarshalOID2ᚖstring(ctx context.Context, v any) (*string, error) {
+	if v == nil {
+		return nil, nil
+	}
+	res, err := graphql.UnmarshalID(v)
+	return &res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) marshalOID2ᚖstring(ctx context.Context, sel ast.SelectionSet, v *string) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	_ = sel
+	_ = ctx
+	res := graphql.MarshalID(*v)
+	return res
 }
 
 func (ec *executionContext) unmarshalOInt2int(ctx context.Context, v any) (int, error) {
@@ -28766,6 +29705,13 @@ func (ec *executionContext) unmarshalOPullPlanInput2ᚖgithubᚗcomᚋschemagate
 	}
 	res, err := ec.unmarshalInputPullPlanInput(ctx, v)
 	return &res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) marshalOPullTrouble2ᚖgithubᚗcomᚋschemagateᚋschemagateᚋinternalᚋpullᚐTrouble(ctx context.Context, sel ast.SelectionSet, v *pull.Trouble) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	return ec._PullTrouble(ctx, sel, v)
 }
 
 func (ec *executionContext) unmarshalORole2ᚖgithubᚗcomᚋschemagateᚋschemagateᚋinternalᚋauthᚐRole(ctx context.Context, v any) (*auth.Role, error) {

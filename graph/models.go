@@ -35,6 +35,8 @@ type AssetPage struct {
 	Nodes []asset.Asset `json:"nodes"`
 	// How many there are on all pages.
 	TotalCount int `json:"totalCount"`
+	// True where a search found nothing with all of its words, so that these have only some.
+	Partial bool `json:"partial"`
 	// How to get the next page.
 	PageInfo *PageInfo `json:"pageInfo"`
 }

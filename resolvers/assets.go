@@ -90,8 +90,22 @@ func (r queryResolver) Search(ctx context.Context, text string, filter *graph.As
 		}, first, offset)
 		end := offset + len(found.Nodes)
 		info := pageInfo(end < found.TotalCount, len(found.Nodes), func() string { return strconv.Itoa(end) })
-		return &graph.AssetPage{Nodes: found.Nodes, TotalCount: found.TotalCount, PageInfo: info}, err
+		return &graph.AssetPage{Nodes: found.Nodes, TotalCount: found.TotalCount, Partial: found.Partial, PageInfo: info}, err
 	})
+}
+
+func (r *root) labelsInUse(ctx context.Context) (search.Labels, error) {
+	return as(ctx, r, asReader, func(reader usecase.Reader) (search.Labels, error) { return reader.LabelsInUse(ctx) })
+}
+
+func (r tenantResolver) Owners(ctx context.Context, _ *catalog.Tenant) ([]string, error) {
+	labels, err := r.labelsInUse(ctx)
+	return labels.Owners, err
+}
+
+func (r tenantResolver) Tags(ctx context.Context, _ *catalog.Tenant) ([]string, error) {
+	labels, err := r.labelsInUse(ctx)
+	return labels.Tags, err
 }
 
 // assetPage pages through assets by name.

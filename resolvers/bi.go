@@ -59,10 +59,14 @@ func (biSourceResolver) Pull(_ context.Context, source *bi.Source) (*graph.PullP
 	return graph.NewPullPlan(source.Pull, schedule.BITask, source.ID), nil
 }
 
-func (r biSourceResolver) PullRuns(ctx context.Context, source *bi.Source, first int) ([]*pull.Run, error) {
+func (r biSourceResolver) PullRuns(ctx context.Context, source *bi.Source, first int, after *string) ([]*pull.Run, error) {
 	return firstOf(first, func() ([]*pull.Run, error) {
-		return r.Pulls.Runs(ctx, source.TenantID, schedule.BITask, source.ID, first)
+		return r.Pulls.Runs(ctx, source.TenantID, schedule.BITask, source.ID, valueOr(after, ""), first)
 	})
+}
+
+func (r biSourceResolver) Trouble(ctx context.Context, source *bi.Source) (*pull.Trouble, error) {
+	return r.trouble(ctx, pull.TaskKey{TenantID: source.TenantID, Kind: schedule.BITask, TaskID: source.ID})
 }
 
 func (r biSourceResolver) Dashboards(ctx context.Context, source *bi.Source, first int, after *string) (*graph.AssetPage, error) {
@@ -82,6 +86,21 @@ func (r queryResolver) BiAsset(ctx context.Context, url string) (asset.Asset, er
 
 func (r assetResolver[T]) Dependencies(ctx context.Context, of T) ([]asset.Asset, error) {
 	return inGraph(ctx, r.root, func(g *lineage.Graph) ([]asset.Asset, error) { return g.Dependencies(of), nil })
+}
+
+// biAssetResolver resolves what all of a BI tool's assets have.
+type biAssetResolver[T asset.Asset] struct{ assetResolver[T] }
+
+func biAssets[T asset.Asset](r *root) biAssetResolver[T] {
+	return biAssetResolver[T]{assetResolver[T]{r}}
+}
+
+func (r biAssetResolver[T]) Problem(ctx context.Context, of T) (*string, error) {
+	return inGraph(ctx, r.root, func(g *lineage.Graph) (*string, error) { return textOrNil(bi.ProblemOf(g, of)), nil })
+}
+
+func (r biAssetResolver[T]) Source(ctx context.Context, of T) (*bi.Source, error) {
+	return as(ctx, r.root, asReader, func(reader usecase.Reader) (*bi.Source, error) { return reader.BISourceOf(ctx, of) })
 }
 
 func (r dashboardResolver) Charts(ctx context.Context, dashboard *bi.Dashboard) ([]*bi.Chart, error) {

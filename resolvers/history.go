@@ -8,6 +8,7 @@ import (
 
 	"github.com/schemagate/schemagate/graph"
 	"github.com/schemagate/schemagate/internal/catalog"
+	"github.com/schemagate/schemagate/internal/catalog/detail"
 	"github.com/schemagate/schemagate/internal/fault"
 )
 
@@ -74,6 +75,10 @@ func (r schemaChangeResolver) Version(ctx context.Context, change *catalog.Chang
 	return once(ctx, "version", fmt.Sprint(change.ConnectionID, change.VersionNumber), func() (*catalog.Version, error) {
 		return r.Catalog.Version(ctx, connection, change.VersionNumber)
 	})
+}
+
+func (schemaChangeResolver) Urn(_ context.Context, change *catalog.Change) (*string, error) {
+	return textOrNil(string(detail.ChangedAsset(change))), nil
 }
 
 func (r tenantResolver) Changes(ctx context.Context, tenant *catalog.Tenant, since *time.Time, first int) ([]*catalog.Change, error) {

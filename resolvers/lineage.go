@@ -26,6 +26,19 @@ func (r queryResolver) Dataset(ctx context.Context, namespace, name string) (*ca
 	})
 }
 
+func (r tableResolver) WhySkeleton(ctx context.Context, table *catalog.Table) (*string, error) {
+	why, err := as(ctx, r.root, asReader, func(reader usecase.Reader) (string, error) { return reader.WhySkeleton(ctx, table) })
+	return textOrNil(why), err
+}
+
+func (r connectionResolver) Dependents(ctx context.Context, c *catalog.Connection, first int, after *string) (*graph.AssetPage, error) {
+	all, err := as(ctx, r.root, asReader, func(reader usecase.Reader) ([]asset.Asset, error) { return reader.Dependents(ctx, c) })
+	if err != nil {
+		return nil, err
+	}
+	return assetPage(all, first, after)
+}
+
 func (r queryResolver) Impact(ctx context.Context, proposed []*impact.Change) (*impact.Impact, error) {
 	if len(proposed) == 0 {
 		return nil, fault.New(fault.BadUserInput, "name at least one change")
@@ -82,9 +95,11 @@ func (r jobResolver) Outputs(ctx context.Context, job *lineage.Job) ([]*catalog.
 	return inGraph(ctx, r.root, func(g *lineage.Graph) ([]*catalog.Table, error) { return g.Outputs(job), nil })
 }
 
-func (r jobResolver) Runs(ctx context.Context, job *lineage.Job, first int) ([]*events.Run, error) {
+func (r jobResolver) Runs(ctx context.Context, job *lineage.Job, first int, after *string) ([]*events.Run, error) {
 	return inTenant(ctx, func(tenant *catalog.Tenant) ([]*events.Run, error) {
-		return firstOf(first, func() ([]*events.Run, error) { return r.Services.Lineage.Runs(ctx, tenant.ID, job, first) })
+		return firstOf(first, func() ([]*events.Run, error) {
+			return r.Services.Lineage.Runs(ctx, tenant.ID, job, valueOr(after, ""), first)
+		})
 	})
 }
 

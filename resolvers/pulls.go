@@ -9,6 +9,7 @@ import (
 	"github.com/schemagate/schemagate/internal/catalog"
 	"github.com/schemagate/schemagate/internal/pull"
 	"github.com/schemagate/schemagate/internal/schedule"
+	"github.com/schemagate/schemagate/internal/usecase"
 )
 
 func (r *root) runNow(ctx context.Context, kind schedule.TaskKind, name string, wait bool) (*pull.Run, error) {
@@ -31,10 +32,18 @@ func (connectionResolver) Pull(_ context.Context, c *catalog.Connection) (*graph
 	return plan, nil
 }
 
-func (r connectionResolver) PullRuns(ctx context.Context, c *catalog.Connection, first int) ([]*pull.Run, error) {
+func (r connectionResolver) PullRuns(ctx context.Context, c *catalog.Connection, first int, after *string) ([]*pull.Run, error) {
 	return firstOf(first, func() ([]*pull.Run, error) {
-		return r.Pulls.Runs(ctx, c.Tenant.ID, schedule.ConnectionTask, c.ID, first)
+		return r.Pulls.Runs(ctx, c.Tenant.ID, schedule.ConnectionTask, c.ID, valueOr(after, ""), first)
 	})
+}
+
+func (r *root) trouble(ctx context.Context, of pull.TaskKey) (*pull.Trouble, error) {
+	return as(ctx, r, asReader, func(reader usecase.Reader) (*pull.Trouble, error) { return reader.PullTrouble(ctx, of) })
+}
+
+func (r connectionResolver) Trouble(ctx context.Context, c *catalog.Connection) (*pull.Trouble, error) {
+	return r.trouble(ctx, pull.TaskKey{TenantID: c.Tenant.ID, Kind: schedule.ConnectionTask, TaskID: c.ID})
 }
 
 func (r connectionResolver) Accounts(ctx context.Context, c *catalog.Connection) ([]*pull.Account, error) {

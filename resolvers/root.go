@@ -42,9 +42,9 @@ type (
 	}
 	jobResolver       struct{ assetResolver[*lineage.Job] }
 	dashboardResolver struct {
-		assetResolver[*bi.Dashboard]
+		biAssetResolver[*bi.Dashboard]
 	}
-	chartResolver struct{ assetResolver[*bi.Chart] }
+	chartResolver struct{ biAssetResolver[*bi.Chart] }
 )
 
 func (s schemaRoot) Query() graph.QueryResolver                 { return queryResolver{s.r} }
@@ -71,14 +71,14 @@ func (s schemaRoot) Mapping() graph.MappingResolver {
 }
 func (s schemaRoot) Job() graph.JobResolver { return jobResolver{assetResolver[*lineage.Job]{s.r}} }
 func (s schemaRoot) Dashboard() graph.DashboardResolver {
-	return dashboardResolver{assetResolver[*bi.Dashboard]{s.r}}
+	return dashboardResolver{biAssets[*bi.Dashboard](s.r)}
 }
 func (s schemaRoot) Chart() graph.ChartResolver {
-	return chartResolver{assetResolver[*bi.Chart]{s.r}}
+	return chartResolver{biAssets[*bi.Chart](s.r)}
 }
-func (s schemaRoot) BiQuery() graph.BiQueryResolver { return assetResolver[*bi.Query]{s.r} }
+func (s schemaRoot) BiQuery() graph.BiQueryResolver { return biAssets[*bi.Query](s.r) }
 func (s schemaRoot) BiDataset() graph.BiDatasetResolver {
-	return assetResolver[*bi.Dataset]{s.r}
+	return biAssets[*bi.Dataset](s.r)
 }
 func (s schemaRoot) Statement() graph.StatementResolver {
 	return statementResolver{assetResolver[*querylog.Statement]{s.r}}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/schemagate/schemagate/internal/asset"
 	"github.com/schemagate/schemagate/internal/catalog"
 )
 
@@ -28,6 +29,10 @@ type Alert struct {
 	Subject string
 	Message string
 	Owner   string
+	// At most one of these is set: the asset, or the name of the source, that it is about.
+	URN        asset.URN `json:",omitempty"`
+	Connection string    `json:",omitempty"`
+	BISource   string    `json:",omitempty"`
 	// Since is when it opened. A Detector leaves it unset.
 	Since time.Time
 }

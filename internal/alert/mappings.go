@@ -42,7 +42,8 @@ func brokenMappings(service *catalog.Service) Detector {
 		}
 		var alerts []Alert
 		for name, problem := range known.problems {
-			alerts = append(alerts, Alert{Kind: MappingBroken, Subject: name, Message: problem, Owner: view.Owner(view.Mapping(name), nil)})
+			mapping := view.Mapping(name)
+			alerts = append(alerts, Alert{Kind: MappingBroken, Subject: name, Message: problem, Owner: view.Owner(mapping, nil), URN: mapping.URN()})
 		}
 		return alerts, nil
 	}

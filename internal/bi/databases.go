@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/schemagate/schemagate/internal/catalog"
+	"github.com/schemagate/schemagate/internal/lineage/identity"
 )
 
 // The most databases that a source's state lists, and the longest address among them.
@@ -45,6 +46,6 @@ func (h *Harvest) Locate(name string, database Database, report Report) Database
 	if len(candidates) > 0 {
 		report("the address of its database %q is not shown, and no one connection has that name", Line(name))
 	}
-	database.Host = cmp.Or(slug, "unknown") + ".invalid"
+	database.Host = cmp.Or(slug, "unknown") + identity.HiddenHostSuffix
 	return database
 }

@@ -104,6 +104,9 @@ func (s *Service) pull(ctx context.Context, listed *Source) (result schedule.Res
 	})
 	account.Rest()
 	if err == nil {
+		for i, found := range harvest.Assets {
+			harvest.Assets[i].Owner = cmp.Or(found.Owner, source.Owner)
+		}
 		err = s.record(ctx, source, began, func(ctx context.Context, state *State) (err error) {
 			result.Changed, err = s.Publish(ctx, source.TenantID, source.ID, harvest.Assets)
 			result.Changed = result.Changed || state.PulledAt.IsZero()

@@ -50,6 +50,12 @@ func (s *Source) freshAt() time.Time {
 	return cmp.Or(s.State.PulledAt, s.State.FormerlyPulledAt, s.CreatedAt)
 }
 
+// LastCheckedAt is zero while it has never been pulled.
+func (s *Source) LastCheckedAt() time.Time { return s.State.PulledAt }
+
+// Stale reports whether the last pull is older than the plan allows.
+func (s *Source) Stale() bool { return s.Pull.Stale(s.freshAt(), now()) }
+
 // State is what a source's pulls came to. The zero value is "never pulled".
 type State struct {
 	// PulledAt is when the last pull that succeeded began.

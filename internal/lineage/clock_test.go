@@ -44,7 +44,7 @@ func TestAnEventOfTheFutureFreezesNothing(t *testing.T) {
 		f.wait(time.Hour)
 		f.send(load(7, "now").with("eventTime", f.now()))
 		want("now")
-		runs, err := f.service.Runs(f.Ctx, f.tenant.ID, job("load"), 1)
+		runs, err := f.service.Runs(f.Ctx, f.tenant.ID, job("load"), "", 1)
 		if err != nil || runs[0].ID != "load-7" {
 			t.Errorf("the newest run is %+v, %v", runs[0], err)
 		}

@@ -39,7 +39,7 @@ func TestTheNewestCompletedRunDecides(t *testing.T) {
 
 		f.send(event("COMPLETE", "load", "unended", 8))
 		f.wantInto("out", "early → out")
-		runs, err := f.service.Runs(f.Ctx, f.tenant.ID, job("load"), 4)
+		runs, err := f.service.Runs(f.Ctx, f.tenant.ID, job("load"), "", 4)
 		must(t, err)
 		if diff := cmp.Diff([]*events.Run{
 			{ID: "load-7", State: events.Completed, EndedAt: at(7)}, {ID: "load-6", State: events.Completed, EndedAt: at(6)},

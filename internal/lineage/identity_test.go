@@ -94,7 +94,7 @@ func TestNothingCrossesTenants(t *testing.T) {
 		other.send(event("START", "unrelated", "load-1", 1))
 		other.wantBroken(drop("orders", ""))
 		same(t, titles(other.graph().Assets()), []string{"unrelated"})
-		if runs, err := f.service.Runs(f.Ctx, other.tenant.ID, job("load"), 10); err != nil || len(runs) > 0 || other.graph().Resolve(job("load").URN()) != nil {
+		if runs, err := f.service.Runs(f.Ctx, other.tenant.ID, job("load"), "", 10); err != nil || len(runs) > 0 || other.graph().Resolve(job("load").URN()) != nil {
 			t.Errorf("another tenant sees the job: %v, %v", runs, err)
 		}
 	})

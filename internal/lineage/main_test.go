@@ -311,7 +311,7 @@ func (f *fixture) dump(tables ...*catalog.Table) (lines []string) {
 				assets = append(assets, field)
 			}
 		case *lineage.Job:
-			runs, err := f.service.Runs(f.Ctx, f.tenant.ID, a, 100)
+			runs, err := f.service.Runs(f.Ctx, f.tenant.ID, a, "", 100)
 			must(f.t, err)
 			for _, run := range runs {
 				line += fmt.Sprint(*run)

@@ -36,7 +36,7 @@ func (f *fixture) count() (found counts) {
 	for _, a := range g.Assets() {
 		switch a := a.(type) {
 		case *lineage.Job:
-			runs, err := f.service.Runs(f.Ctx, f.tenant.ID, a, 100)
+			runs, err := f.service.Runs(f.Ctx, f.tenant.ID, a, "", 100)
 			must(f.t, err)
 			found.Jobs, found.Runs = found.Jobs+1, found.Runs+len(runs)
 		case *catalog.Table:

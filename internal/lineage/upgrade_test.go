@@ -66,7 +66,7 @@ func wantUpgraded(t *testing.T, s *store.Store, db *sql.DB) {
 	if note := f.CurrentView(f.tenant).Annotation(export, g); note == nil || !strings.Contains(note.Description, "Note 1.") || !strings.Contains(note.Description, "Note 2.") {
 		t.Errorf("the note is %+v", note)
 	}
-	if runs, err := f.service.Runs(f.Ctx, f.tenant.ID, job("fetch/export.csv"), 10); err != nil || len(runs) != 2 {
+	if runs, err := f.service.Runs(f.Ctx, f.tenant.ID, job("fetch/export.csv"), "", 10); err != nil || len(runs) != 2 {
 		t.Errorf("the renamed job has %d runs, %v", len(runs), err)
 	}
 

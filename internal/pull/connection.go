@@ -46,6 +46,7 @@ func (s *Service) pullConnection(ctx context.Context, connection *catalog.Connec
 	if err != nil {
 		return none, err
 	}
+	schedule.Report(ctx, "recording the structure")
 	s.catalog.Engine().Remember(ctx, reading.source, snapshot)
 	outcome, err := s.catalog.Record(ctx, connection, snapshot, catalog.RecordOptions{Confirmed: confirmed, Probe: true, Repair: damaged, Repack: true, Reused: reading.earlier != nil})
 	if err != nil || outcome.Held != "" {
@@ -60,6 +61,7 @@ func (s *Service) pullConnection(ctx context.Context, connection *catalog.Connec
 	if damaged {
 		notes = append(notes, "the stored structure differed from its digest, and was repaired")
 	}
+	schedule.Report(ctx, "reading what uses the tables")
 	next := bookmark
 	next.Fingerprints, next.ContentDigest = reading.fingerprints, outcome.ReadDigest
 	switch {

@@ -2,6 +2,7 @@ package pull
 
 import (
 	"context"
+	"fmt"
 	"net"
 	"slices"
 	"strings"
@@ -9,6 +10,7 @@ import (
 
 	"github.com/schemagate/schemagate/internal/catalog"
 	"github.com/schemagate/schemagate/internal/schedule"
+	"github.com/schemagate/schemagate/sources"
 )
 
 // tasks are the tenant's as they are declared now: those of the given connections, and all others.
@@ -49,6 +51,9 @@ func (s *Service) connectionTasks(c *catalog.Connection) []schedule.Task {
 	accounts := structure
 
 	structure.Kind, structure.Plan, structure.FreshAt = schedule.ConnectionTask, c.Pull, c.FreshAt()
+	if !c.Equal(sources.Coverage{}) {
+		structure.Scope = fmt.Sprintf("%q %q", c.Include, c.Exclude)
+	}
 	structure.Run = func(ctx context.Context) (schedule.Result, error) { return s.pullConnection(ctx, c, false) }
 	structure.Confirm = func(ctx context.Context) (schedule.Result, error) { return s.pullConnection(ctx, c, true) }
 	// A hold is over once a later live read was recorded, or the tables were another database's.
@@ -74,7 +79,7 @@ func hasAccounts(c *catalog.Connection) bool { return !c.Dialect.Traits().File }
 func keyOf(tenantID string, task schedule.Task) TaskKey { return TaskKey{tenantID, task.Kind, task.ID} }
 
 func definitionOf(task schedule.Task) Definition {
-	return Definition{Name: task.Name, Owner: task.Owner, Host: hostName(task.Host), Plan: task.Plan, Target: task.Target, Revision: task.Revision}
+	return Definition{Name: task.Name, Owner: task.Owner, Host: hostName(task.Host), Plan: task.Plan, Target: task.Target, Revision: task.Revision, Scope: task.Scope}
 }
 
 // hostName drops any port: servers on one machine share its load.

@@ -95,7 +95,7 @@ func (s *Service) recoverRun(ctx context.Context, task *TaskState, run *Run) err
 		run.end(Failed, "the gateway stopped during this pull, and during those before it", s.now())
 		task.conclude(run)
 	case run.Requested:
-		run.Status, run.StartedAt, run.Lease = Queued, time.Time{}, ""
+		run.Status, run.StartedAt, run.Lease, run.Message = Queued, time.Time{}, "", ""
 	default:
 		run.end(Failed, "the gateway stopped during this pull, which runs again", s.now())
 	}

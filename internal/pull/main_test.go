@@ -147,7 +147,7 @@ func (f *fixture) settle() { f.t.Helper(); f.advance(f.now()) }
 
 func (f *fixture) runs(kind schedule.TaskKind, id string) []*pull.Run {
 	f.t.Helper()
-	runs, err := f.pulls.Runs(f.Ctx, f.tenant.ID, kind, id, 2000)
+	runs, err := f.pulls.Runs(f.Ctx, f.tenant.ID, kind, id, "", 2000)
 	must(f.t, err)
 	return runs
 }

@@ -42,6 +42,8 @@ type reading struct {
 	header *sources.Structure
 	// standaloneRead is set once this round has read the objects that belong to no table.
 	standaloneRead bool
+	// tablesDone counts those of tablesRead whose batch has come back.
+	tablesDone int
 }
 
 func newReading(engine *sources.Engine, source sources.Source, plan *schedule.Plan) *reading {
@@ -67,6 +69,7 @@ type overview struct {
 // table renamed between two sessions would be recorded as dropped.
 func (r *reading) snapshot(ctx context.Context) (*sources.Snapshot, error) {
 	began := time.Now().UTC().Truncate(time.Microsecond)
+	schedule.Report(ctx, "listing the tables")
 	seen, err := r.look(ctx, true)
 	if err != nil {
 		return nil, err
@@ -191,7 +194,9 @@ func (r *reading) catchUp(seen overview, reread bool) (wanted []sources.TableID)
 
 // read takes whole where the wanted tables are all that the source has, which engines read faster.
 func (r *reading) read(ctx context.Context, wanted []sources.TableID, whole bool) error {
+	r.tablesDone = r.tablesRead
 	r.tablesRead += len(wanted)
+	r.reportTables(ctx)
 	r.standaloneRead = false
 	if err := r.readTables(ctx, wanted, whole); err != nil {
 		return err
@@ -261,7 +266,16 @@ func (r *reading) readBatch(ctx context.Context, selection sources.Selection) er
 			r.tables[table.TableID] = table
 		}
 	}
+	r.tablesDone += len(selection.IDs)
+	if selection.All() {
+		r.tablesDone = r.tablesRead
+	}
+	r.reportTables(ctx)
 	return nil
+}
+
+func (r *reading) reportTables(ctx context.Context) {
+	schedule.Report(ctx, "%d of %s read", r.tablesDone, countOf(r.tablesRead, "table"))
 }
 
 // mergeHeader takes all but the tables. Batches must agree on any part that it does not name.

@@ -43,7 +43,8 @@ type Run struct {
 	ID                           string
 	Status                       Status
 	QueuedAt, StartedAt, EndedAt time.Time
-	Message                      string
+	// Message is its progress until it has ended, and then its outcome.
+	Message string
 	// Requested is set where someone asked for the run, and Confirmed where it may record a mass removal.
 	Requested, Confirmed bool
 	// Lease names the one attempt that may end the run, which is given up for lost at LeaseUntil.
@@ -76,12 +77,16 @@ func (s *Service) Confirm(ctx context.Context, tenant *catalog.Tenant, connectio
 	if err != nil {
 		return nil, err
 	}
+	task, err := s.declared(ctx, key)
+	if err != nil {
+		return nil, err
+	}
 	err = s.store.Scheduling(ctx, func(ctx context.Context) error {
-		task, err := s.store.PullTask(ctx, key)
+		state, err := s.store.PullTask(ctx, key)
 		if err != nil {
 			return err
 		}
-		if task == nil || task.Status != Held {
+		if task == nil || troubleOf(task, state) == nil || state.Status != Held {
 			return fault.New(fault.Conflict, "the last pull of connection %q is not held, so there is nothing to confirm", connectionName)
 		}
 		return s.store.Audited(ctx, tenant.ID, "pull.confirm", connectionName, func(ctx context.Context) error {
@@ -109,7 +114,7 @@ func (s *Service) find(ctx context.Context, tenant *catalog.Tenant, kind schedul
 }
 
 func (s *Service) enqueue(ctx context.Context, key TaskKey, confirmed bool) (*Run, error) {
-	latest, err := s.store.PullRuns(ctx, key, 1)
+	latest, err := s.store.PullRuns(ctx, key, "", 1)
 	if err != nil {
 		return nil, err
 	}
@@ -141,9 +146,9 @@ func (s *Service) await(ctx context.Context, queued *Run) (*Run, error) {
 	}
 }
 
-// Runs lists a task's runs, newest first.
-func (s *Service) Runs(ctx context.Context, tenantID string, kind schedule.TaskKind, taskID string, limit int) ([]*Run, error) {
-	return s.store.PullRuns(ctx, TaskKey{tenantID, kind, taskID}, max(limit, 0))
+// Runs lists a task's runs, newest first: all, or those that follow the one whose id is after.
+func (s *Service) Runs(ctx context.Context, tenantID string, kind schedule.TaskKind, taskID, after string, limit int) ([]*Run, error) {
+	return s.store.PullRuns(ctx, TaskKey{tenantID, kind, taskID}, after, max(limit, 0))
 }
 
 // NextRunAt is when a task is next due, or the zero time without a schedule. It lies in the past

@@ -18,7 +18,7 @@ type Store interface {
 	// OpenQueue brings River's tables up to date, once however many replicas start together.
 	OpenQueue(ctx context.Context, config *river.Config) (Queue, error)
 	// Scheduling runs change in a transaction that no other of its kind overlaps, on any replica.
-	// Tasks and runs are written only inside it, leases aside.
+	// Tasks and runs are written only inside it, leases and progress aside.
 	Scheduling(ctx context.Context, change func(context.Context) error) error
 
 	PullTask(ctx context.Context, key TaskKey) (*TaskState, error)
@@ -30,12 +30,14 @@ type Store interface {
 	DeletePullTask(ctx context.Context, key TaskKey) error
 
 	PullRun(ctx context.Context, tenantID, id string) (*Run, error)
-	// PullRuns is newest first.
-	PullRuns(ctx context.Context, key TaskKey, limit int) ([]*Run, error)
+	// PullRuns is newest first. With after, it lists those that follow the run of that id.
+	PullRuns(ctx context.Context, key TaskKey, after string, limit int) ([]*Run, error)
 	PutPullRun(ctx context.Context, run *Run) error
 	TrimPullRuns(ctx context.Context, key TaskKey, keep int) error
 	// RenewPullLease is false where the run no longer has this Lease.
 	RenewPullLease(ctx context.Context, run *Run, until time.Time) (bool, error)
+	// PutPullProgress sets the message of a run that still has this Lease.
+	PutPullProgress(ctx context.Context, run *Run, message string) error
 
 	// The caps span tenants, and so do these three. A task is pending once its Slot has come, and
 	// while it has an open run: one that has not ended. Open runs come oldest first.

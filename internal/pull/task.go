@@ -21,6 +21,7 @@ type Definition struct {
 	Plan     *schedule.Plan `json:"plan,omitempty"`
 	Target   string         `json:"target,omitempty"`
 	Revision int64          `json:"revision,omitempty"`
+	Scope    string         `json:"scope,omitempty"`
 }
 
 // TaskState is where a task stands. Its JSON form is stored.
@@ -64,6 +65,9 @@ func (t *TaskState) redefine(definition Definition, now time.Time) {
 		t.runAt(now) // The edit may be the cure.
 	case t.Plan.Schedule != before.Plan.Schedule || t.Plan.Timezone != before.Plan.Timezone || t.Plan.Window != before.Plan.Window:
 		t.runAfter(t.LastStart)
+	}
+	if t.Status == Held && t.Revision != before.Revision && t.Scope != before.Scope {
+		t.Status, t.Message = "", ""
 	}
 }
 

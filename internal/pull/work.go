@@ -6,12 +6,14 @@ import (
 	"fmt"
 	"runtime/debug"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/riverqueue/river"
 
 	"github.com/schemagate/schemagate/internal/auth"
 	"github.com/schemagate/schemagate/internal/fault"
+	"github.com/schemagate/schemagate/internal/schedule"
 )
 
 const runTimeout = time.Hour
@@ -33,19 +35,20 @@ func (s *Service) work(ctx context.Context, job *river.Job[runJob]) error {
 		return err
 	}
 	leased, stop := context.WithCancel(auth.With(ctx, auth.System("scheduler")))
-	renewing := make(chan struct{})
-	go func() {
-		defer close(renewing)
+	var progress schedule.Progress
+	var upkeep sync.WaitGroup
+	upkeep.Go(func() {
 		s.keepLease(leased, run)
 		stop()
-	}()
-	status, message, err := s.perform(leased, run)
+	})
+	upkeep.Go(func() { s.publishProgress(leased, run, &progress) })
+	status, message, err := s.perform(progress.Follow(leased), run)
 	if fault.Is(err, fault.Conflict) {
-		status, message, err = s.perform(leased, run) // An edit during the read is no cause for an alert.
+		status, message, err = s.perform(progress.Follow(leased), run) // An edit during the read is no cause for an alert.
 	}
 	interrupted := err != nil && leased.Err() != nil
 	stop()
-	<-renewing
+	upkeep.Wait()
 
 	ctx = context.WithoutCancel(ctx)
 	if interrupted {
@@ -70,6 +73,15 @@ func (s *Service) keepLease(ctx context.Context, run *Run) {
 			until = next
 		} else if err == nil || time.Until(until) < s.lease/10 {
 			return
+		}
+	}
+}
+
+// publishProgress returns when the context ends. A quick run is over before its first write.
+func (s *Service) publishProgress(ctx context.Context, run *Run, progress *schedule.Progress) {
+	for published := ""; sleep(ctx, time.Second); {
+		if latest := progress.Latest(); latest != published && s.store.PutPullProgress(ctx, run, latest) == nil {
+			published = latest
 		}
 	}
 }

@@ -30,6 +30,8 @@ type Task struct {
 	// Target is what the task reads: a new one is read at once. Revision changes with every edit.
 	Target   string
 	Revision int64
+	// Scope is how much of the target it reads. A hold says nothing of another scope.
+	Scope string
 	// FreshAt is when its source was last read. It is zero for a task that never goes stale.
 	FreshAt time.Time
 	// Run's error is shown through fault.Public.

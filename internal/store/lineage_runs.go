@@ -21,9 +21,11 @@ func (s *Store) RunsByID(ctx context.Context, tenantID string, ids []string, max
 }
 
 // RunsOfJob implements [events.Store].
-func (s *Store) RunsOfJob(ctx context.Context, tenantID, job string, limit int) ([]events.StoredRun, error) {
+func (s *Store) RunsOfJob(ctx context.Context, tenantID, job, after string, limit int) ([]events.StoredRun, error) {
 	return queryAll(ctx, s, scanStoredRun, `select id, run_id, substr(body, 1, 200) from lineage_runs
-		where tenant_id = $1 and job = $2 order by began_at desc, run_id desc limit $3`, tenantID, job, limit)
+		where tenant_id = $1 and job = $2
+		and ($3 = '' or (began_at, run_id) < (select began_at, run_id from lineage_runs where tenant_id = $1 and job = $2 and run_id = $3 limit 1))
+		order by began_at desc, run_id desc limit $4`, tenantID, job, after, limit)
 }
 
 // PutRuns implements [events.Store].

@@ -70,8 +70,9 @@ func (s *Store) PullRun(ctx context.Context, tenantID, id string) (*pull.Run, er
 }
 
 // PullRuns implements [pull.Store].
-func (s *Store) PullRuns(ctx context.Context, key pull.TaskKey, limit int) ([]*pull.Run, error) {
-	return queryAll(ctx, s, scanPullRun, selectRuns+ofTask+`order by number desc limit $4`, key.TenantID, key.Kind, key.TaskID, limit)
+func (s *Store) PullRuns(ctx context.Context, key pull.TaskKey, after string, limit int) ([]*pull.Run, error) {
+	return queryAll(ctx, s, scanPullRun, selectRuns+ofTask+`and ($4 = '' or number < (select number from pull_runs `+ofTask+`and id = $4))
+		order by number desc limit $5`, key.TenantID, key.Kind, key.TaskID, after, limit)
 }
 
 // OpenPullRuns implements [pull.Store].
@@ -92,6 +93,11 @@ func (s *Store) PutPullRun(ctx context.Context, r *pull.Run) error {
 func (s *Store) TrimPullRuns(ctx context.Context, key pull.TaskKey, keep int) error {
 	return s.exec(ctx, `delete from pull_runs `+ofTask+`and ended_at is not null and number <= (select max(number) from pull_runs `+ofTask+`) - $4`,
 		key.TenantID, key.Kind, key.TaskID, keep)
+}
+
+// PutPullProgress implements [pull.Store].
+func (s *Store) PutPullProgress(ctx context.Context, r *pull.Run, message string) error {
+	return s.exec(ctx, `update pull_runs set message = $4 where tenant_id = $1 and id = $2 and lease = $3`, r.TenantID, r.ID, r.Lease, message)
 }
 
 // RenewPullLease implements [pull.Store].

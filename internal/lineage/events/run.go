@@ -35,11 +35,13 @@ type Run struct {
 	State     RunState
 	StartedAt time.Time
 	EndedAt   time.Time
+	// LastEventAt is never zero.
+	LastEventAt time.Time
 }
 
-// Runs lists a job's newest runs first.
-func (s *Intake) Runs(ctx context.Context, tenantID string, job *lineage.Job, limit int) ([]*Run, error) {
-	stored, err := s.store.RunsOfJob(ctx, tenantID, jobRecord.ID(job.Namespace, job.Name), max(limit, 0))
+// Runs lists a job's newest runs first: all, or those that follow the one whose id is after.
+func (s *Intake) Runs(ctx context.Context, tenantID string, job *lineage.Job, after string, limit int) ([]*Run, error) {
+	stored, err := s.store.RunsOfJob(ctx, tenantID, jobRecord.ID(job.Namespace, job.Name), after, max(limit, 0))
 	if err != nil {
 		return nil, err
 	}
@@ -49,6 +51,7 @@ func (s *Intake) Runs(ctx context.Context, tenantID string, job *lineage.Job, li
 		runs[i] = &Run{
 			ID: row.RunID, State: cmp.Or(RunState(facts.Get("end.value").Str), Running),
 			StartedAt: journal.Stamp(facts.Get("start").Int()).Time(), EndedAt: journal.Stamp(facts.Get("end.at").Int()).Time(),
+			LastEventAt: journal.Stamp(facts.Get("last").Int()).Time(),
 		}
 	}
 	return runs, nil

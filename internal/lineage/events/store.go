@@ -22,7 +22,7 @@ type Store interface {
 	PutRuns(ctx context.Context, tenantID string, runs []StoredRun) error
 	RunsByID(ctx context.Context, tenantID string, ids []string, maxBytes int) ([]StoredRun, error)
 	// RunsOfJob lists the newest first, each with only the start of its body.
-	RunsOfJob(ctx context.Context, tenantID, job string, limit int) ([]StoredRun, error)
+	RunsOfJob(ctx context.Context, tenantID, job, after string, limit int) ([]StoredRun, error)
 	// DeleteRuns deletes those that were received before a time.
 	DeleteRuns(ctx context.Context, tenantID string, before time.Time) error
 	DeleteRunsOfJob(ctx context.Context, tenantID, job string) error

@@ -11,6 +11,9 @@ import (
 	"github.com/schemagate/schemagate/sources"
 )
 
+// unknownScheme is for a database of which not even the product is known.
+const unknownScheme = "unknown"
+
 // Defaults are the server, the database and the schema of a name that leaves them out, as SQL does.
 type Defaults struct {
 	namespace        string
@@ -25,7 +28,7 @@ func DefaultsOf(db sources.Config, scheme, schema string) Defaults {
 	if db.Dialect.Known() {
 		scheme = traits.Schemes[0]
 	}
-	scheme = cmp.Or(scheme, "unknown")
+	scheme = cmp.Or(scheme, unknownScheme)
 	switch {
 	case traits.File:
 		d.namespace = scheme + "://" + db.Database

@@ -95,12 +95,12 @@ func findStale(g *lineage.Graph, view *catalog.View) (alerts []alert.Alert) {
 	g.StaleJobs(func(job *lineage.Job, fields []string) {
 		subject := job.Namespace + "/" + job.Name
 		message := fmt.Sprintf("the lineage of job %q names what the latest version lacks: %s", subject, lineage.Some(fields))
-		alerts = append(alerts, alert.Alert{Kind: alert.StaleLineage, Subject: subject, Owner: view.Owner(job, nil), Message: message})
+		alerts = append(alerts, alert.Alert{Kind: alert.StaleLineage, Subject: subject, Owner: view.Owner(job, nil), Message: message, URN: job.URN()})
 	})
 	g.FaultyCode(func(code asset.Asset, label string, faults []string) {
 		connection := catalog.SnapshotOf(code).Connection.Name
 		message := fmt.Sprintf("%s of connection %q fails as it stands: %s", label, connection, lineage.Some(faults))
-		alerts = append(alerts, alert.Alert{Kind: alert.StaleLineage, Subject: connection + "/" + label, Owner: view.Owner(code, nil), Message: message})
+		alerts = append(alerts, alert.Alert{Kind: alert.StaleLineage, Subject: connection + "/" + label, Owner: view.Owner(code, nil), Message: message, URN: code.URN()})
 	})
 	return alerts
 }
