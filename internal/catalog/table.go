@@ -1,6 +1,9 @@
 package catalog
 
 import (
+	"slices"
+	"strings"
+
 	"github.com/schemagate/schemagate/internal/asset"
 	"github.com/schemagate/schemagate/sources"
 )
@@ -16,6 +19,8 @@ type Table struct {
 	Dataset asset.DatasetID
 	// Dropped is set where the table was found only in an earlier version.
 	Dropped bool
+	// AnyCase is set for a skeleton whose fields match in any letter case.
+	AnyCase bool
 }
 
 // Field is a field as an asset.
@@ -60,6 +65,17 @@ func NewSkeleton(dataset asset.DatasetID, connection *Connection, id sources.Tab
 
 // Skeleton reports whether only lineage has named the table.
 func (t *Table) Skeleton() bool { return t.Snapshot == nil }
+
+// Field is [sources.Table.Field], under a skeleton's rule too.
+func (t *Table) Field(typed string) *sources.Field {
+	field := t.Table.Field(typed)
+	if field == nil && t.AnyCase {
+		if i := slices.IndexFunc(t.Fields, func(f sources.Field) bool { return strings.EqualFold(f.Name, typed) }); i >= 0 {
+			return &t.Fields[i]
+		}
+	}
+	return field
+}
 
 // FieldAsset returns nil for a nil field.
 func (t *Table) FieldAsset(field *sources.Field) *Field {

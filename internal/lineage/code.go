@@ -36,8 +36,8 @@ type Code struct {
 
 // Code is nil unless the node is described by one. Of several connections', it is that which saw the most.
 func (n *Node) Code() (code *Code) {
-	for _, u := range n.described {
-		if found, ok := u.facts.(*Code); ok && (code == nil || found.Problem < code.Problem) {
+	for _, d := range n.described {
+		if found, ok := d.facts.(*Code); ok && (code == nil || found.Problem < code.Problem) {
 			code = found
 		}
 	}

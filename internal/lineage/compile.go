@@ -74,8 +74,11 @@ func (c *Compiler) name(n *Node) {
 
 // Describe keeps facts about a node: an [asset.Asset] to show it as, a [Description], an [Owner], or the feed's own.
 func (c *Compiler) Describe(n *Node, facts any) {
-	c.name(n)
-	c.unit.facts, n.described = facts, append(n.described, c.unit)
+	c.name(c.use(n, asset.DatasetID{}))
+	c.unit.facts, n.described = facts, append(n.described, described{c.unit, facts})
+	if _, ok := facts.(*Description); ok {
+		c.redescribed[n] = true
+	}
 }
 
 // resolution is what a dataset's name leads to, and the names that it passes on the way.

@@ -62,8 +62,8 @@ func (c *Compiler) Pair(l *Link, from, to string, flags PairFlags) {
 		c.ends.of, c.ends.from, c.ends.to = l, l.From.Structure(), l.To.Structure()
 	}
 	var fromRoom, toRoom [1]string
-	fromNames, fromStale := c.appendFields(fromRoom[:0], l.From, c.ends.from, from, flags&Guessed == 0)
-	toNames, toStale := c.appendFields(toRoom[:0], l.To, c.ends.to, to, flags&Guessed == 0)
+	fromNames, fromStale := c.appendFields(fromRoom[:0], l.From, c.ends.from, l.keyed(fromEnd, from), flags&Guessed == 0)
+	toNames, toStale := c.appendFields(toRoom[:0], l.To, c.ends.to, l.keyed(toEnd, to), flags&Guessed == 0)
 	for _, from := range fromNames {
 		for _, to := range toNames {
 			l.Pairs = append(l.Pairs, Pair{from, to, flags | fromStale | toStale})

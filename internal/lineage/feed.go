@@ -46,6 +46,8 @@ type Kind struct {
 	// FromCatalog is set for a kind that is never stored, since the catalog has its assets. Each is [Compiler.Facts] in turn.
 	FromCatalog func(view *catalog.View) []asset.Asset
 
+	// Describes is set where its records give tables a [Description]. They are compiled before the others.
+	Describes bool
 	// HasColumns is set where its assets have columns of their own, which match in any letter case.
 	HasColumns bool
 	// OwnDoubts is set where the feed says for itself which of its databases may be a connection's.

@@ -5,7 +5,6 @@ import (
 	"fmt"
 
 	"github.com/schemagate/schemagate/internal/fault"
-	"github.com/schemagate/schemagate/internal/sqlflow"
 )
 
 // A small record can compile into much, as a star over a wide table does, so a graph has a quota of its
@@ -16,11 +15,6 @@ const graphPerQuota = 4
 
 // A record may cost this much SQL work, which is some ten times what real SQL of its size does.
 const workPerRecord, workPerRecordByte = 4_000_000, 200
-
-// ResolveSQL leaves only the tables, all uncertain, of a script that costs more than its record may.
-func (c *Compiler) ResolveSQL(script *sqlflow.Script, scope SQLScope) sqlflow.Analysis {
-	return script.ResolveWithin(scope, c.AffordSQL)
-}
 
 // AffordSQL charges the record for some work, unless that is more than it may cost.
 func (c *Compiler) AffordSQL(work int) bool {

@@ -35,6 +35,10 @@ type Index struct {
 	losses   map[*unit]loss
 	owners   map[string]string
 	watchers map[topic]map[*unit]bool
+	// redescribed are the tables whose descriptions are still to be summed up.
+	redescribed map[*Node]bool
+	// documented sums the stamps of documentation by database, and under nil those of all skeletons.
+	documented map[*identity.Database]uint64
 
 	// fingerprint sums the signatures of the nodes. Those in unsigned are still to be brought up to date.
 	// Until it is first asked for, unsigned is nil and stands for all.
@@ -54,7 +58,7 @@ type Index struct {
 
 func newIndex(quota int64) *Index {
 	return &Index{
-		quota: quota, leftOut: map[*unit]bool{},
+		quota: quota, leftOut: map[*unit]bool{}, redescribed: map[*Node]bool{}, documented: map[*identity.Database]uint64{},
 		units: map[string]*unit{}, tables: map[identity.Key][]*Node{}, others: map[asset.URN]*Node{}, symlinks: identity.Symlinks{},
 		strays: map[string]map[*Node]bool{}, stale: map[*unit]bool{}, losses: map[*unit]loss{}, watchers: map[topic]map[*unit]bool{},
 	}
@@ -92,7 +96,7 @@ func (x *Index) NodeAt(at identity.Table) *Node {
 }
 
 func NewTableNode(at identity.Table) *Node {
-	return &Node{Kind: asset.Table, Table: at.Detached(), order: at.Order()}
+	return &Node{Kind: asset.Table, Table: at.Detached(), order: at.Order(), declared: undeclared, fieldRule: at.FieldRule()}
 }
 
 // retract takes out of the graph all that the units added, in one pass over each node concerned.
@@ -108,7 +112,11 @@ func (x *Index) retract(units map[*unit]bool) {
 	lapsing := func(d *Dependence) bool { return d.unit.leaving }
 	for n := range touched {
 		n.users = slices.DeleteFunc(n.users, func(u user) bool { return u.unit.leaving })
-		n.described = slices.DeleteFunc(n.described, func(u *unit) bool { return u.leaving })
+		had := len(n.described)
+		n.described = slices.DeleteFunc(n.described, func(d described) bool { return d.unit.leaving })
+		if len(n.described) < had && n.Kind == asset.Table {
+			x.redescribed[n] = true
+		}
 		n.In, n.Out, n.Made = slices.DeleteFunc(n.In, leaving), slices.DeleteFunc(n.Out, leaving), slices.DeleteFunc(n.Made, leaving)
 		n.Dependents, n.needs = slices.DeleteFunc(n.Dependents, lapsing), slices.DeleteFunc(n.needs, lapsing)
 		x.touch(n)

@@ -20,6 +20,8 @@ type Link struct {
 	at  journal.Stamp
 	// Pairs are ordered by from, then to.
 	Pairs []Pair
+	// spelled has, for From and for To, the skeleton's fields that were not given as their [Node.FieldKey].
+	spelled *[2][]string
 	// Uncertain is set where fields may be used that pairs lacks.
 	Uncertain bool
 	// Written are the fields of to that a job's SQL writes, constants included.
@@ -83,6 +85,27 @@ func (l *Link) tidy() {
 		}
 	}
 	l.Pairs = append([]Pair(nil), kept...)
+	if l.spelled != nil {
+		for end, names := range l.spelled {
+			slices.Sort(names)
+			l.spelled[end] = slices.Clone(slices.Compact(names))
+		}
+	}
+}
+
+// The ends of a link.
+const fromEnd, toEnd = 0, 1
+
+// keyed gives the key of a field at one end, and keeps its spelling for showing.
+func (l *Link) keyed(end int, name string) string {
+	key := [2]*Node{l.From, l.To}[end].FieldKey(name)
+	if key != name {
+		if l.spelled == nil {
+			l.spelled = new([2][]string)
+		}
+		l.spelled[end] = append(l.spelled[end], name)
+	}
+	return key
 }
 
 func (l *Link) PairsFrom(field string) []Pair {

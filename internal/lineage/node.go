@@ -7,6 +7,7 @@ import (
 
 	"github.com/schemagate/schemagate/internal/asset"
 	"github.com/schemagate/schemagate/internal/catalog"
+	"github.com/schemagate/schemagate/internal/lineage/declared"
 	"github.com/schemagate/schemagate/internal/lineage/identity"
 	"github.com/schemagate/schemagate/internal/lineage/journal"
 	"github.com/schemagate/schemagate/sources"
@@ -47,8 +48,11 @@ type Node struct {
 	hasColumns, inCatalog bool
 
 	users []user
-	// described are the units whose facts are about this node.
-	described []*unit
+	// described is what units say of this node, and declared the sum of a table's [Description]s.
+	described []described
+	declared  *declared.Table
+	// fieldRule is that of a table's engine.
+	fieldRule sources.CaseRule
 	In, Out   []*Link
 	// Made are the links that a job is the job of.
 	Made []*Link
@@ -65,6 +69,13 @@ type user struct {
 	dataset asset.DatasetID
 	// named is unset where the unit only looked the name up, and has to look again if it changes.
 	named bool
+	// readsColumns is set where the unit went by a skeleton's declared columns.
+	readsColumns bool
+}
+
+type described struct {
+	unit  *unit
+	facts any
 }
 
 // Structure is nil for all but recorded tables.
@@ -82,27 +93,21 @@ func (n *Node) Named() bool {
 
 // FactsOf returns the zero value where nothing of the type describes the node.
 func FactsOf[T any](n *Node) (facts T) {
-	for _, u := range n.described {
-		if found, ok := u.facts.(T); ok {
+	for _, d := range n.described {
+		if found, ok := d.facts.(T); ok {
 			return found
 		}
 	}
 	return facts
 }
 
-// Description is what a feed knows of a dataset itself.
-type Description struct {
-	Schema  journal.Latest[[]sources.Field]
-	Dropped journal.Latest[bool]
-}
-
 // droppedAt is zero unless the last word on the dataset's life is that it was dropped.
 func (n *Node) droppedAt() journal.Stamp {
 	var last journal.Latest[bool]
-	for _, u := range n.described {
-		facts, ok := u.facts.(*Description)
+	for _, d := range n.described {
+		facts, ok := d.facts.(*Description)
 		// A drop that is dated in the future would hide every run until then.
-		if ok && facts.Dropped.At != 0 && !facts.Dropped.At.AheadOf(journal.StampAt(u.receivedAt)) {
+		if ok && facts.Dropped.At != 0 && !facts.Dropped.At.AheadOf(journal.StampAt(d.unit.receivedAt)) {
 			last.Offer(facts.Dropped.At, facts.Dropped.Value)
 		}
 	}

@@ -1,15 +1,17 @@
 package lineage
 
 import (
+	"cmp"
 	"fmt"
 	"hash/maphash"
+	"iter"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/schemagate/schemagate/internal/asset"
 	"github.com/schemagate/schemagate/internal/catalog"
 	"github.com/schemagate/schemagate/internal/lineage/identity"
-	"github.com/schemagate/schemagate/internal/lineage/journal"
 	"github.com/schemagate/schemagate/sources"
 )
 
@@ -21,51 +23,62 @@ func newSkeleton(n *Node) *catalog.Table {
 		connection, id = n.Database.Members[0].Connection, identity.Parse(dataset).TableID(&n.Database.Rules)
 	}
 	skeleton := catalog.NewSkeleton(dataset, connection, id, skeletonFields(n))
-	skeleton.Dropped = n.dropped()
+	skeleton.Kind, skeleton.Dropped, skeleton.AnyCase = cmp.Or(n.declared.Kind, skeleton.Kind), n.dropped(), n.fieldRule != sources.ExactCase
 	return skeleton
 }
 
-// skeletonName picks the same one of a skeleton's spellings whichever came first.
+// skeletonName picks the same one of a skeleton's spellings whichever came first, and one without quotes if it can.
 func skeletonName(n *Node) (dataset asset.DatasetID) {
+	quotes := func(id asset.DatasetID) int { return strings.Count(id.Name, `"`) + strings.Count(id.Name, "`") }
 	for _, user := range n.users {
-		if user.named && (dataset.Name == "" || user.dataset.Compare(dataset) < 0) {
+		if user.named && (dataset.Name == "" || cmp.Or(quotes(user.dataset)-quotes(dataset), user.dataset.Compare(dataset)) < 0) {
 			dataset = user.dataset
 		}
 	}
 	return dataset
 }
 
-// skeletonFields are those of the latest schema facet, and then any others that edges name.
-func skeletonFields(n *Node) []sources.Field {
-	var schema journal.Latest[[]sources.Field]
-	for _, u := range n.described {
-		if facts, ok := u.facts.(*Description); ok && facts.Schema.At != 0 && !n.uncovered() {
-			schema.Offer(facts.Schema.At, facts.Schema.Value)
+// skeletonFields are those that are declared, and then any others that edges name.
+func skeletonFields(n *Node) (fields []sources.Field) {
+	listed := map[string]bool{"": true}
+	for _, field := range n.declared.Fields {
+		if key := n.FieldKey(field.Name); !listed[key] {
+			listed[key], fields = true, append(fields, field)
 		}
 	}
-	var fields []sources.Field
-	listed, named := map[string]bool{"": true}, map[string]bool{}
-	for _, field := range schema.Value {
-		if !listed[field.Name] {
-			listed[field.Name], fields = true, append(fields, field)
+	// By key, the first of each field's spellings.
+	named := map[string]string{}
+	for end, links := range [2][]*Link{fromEnd: n.Out, toEnd: n.In} {
+		for _, l := range links {
+			for key, name := range l.fieldsAt(end, n) {
+				if !listed[key] {
+					named[key] = min(cmp.Or(named[key], name), name)
+				}
+			}
 		}
 	}
-	for _, l := range n.Out {
-		for _, p := range l.Pairs {
-			named[p.From] = true
-		}
-	}
-	for _, l := range n.In {
-		for _, p := range l.Pairs {
-			named[p.To] = true
-		}
-	}
-	for _, name := range slices.Sorted(maps.Keys(named)) {
-		if !listed[name] {
-			fields = append(fields, sources.Field{Name: name})
-		}
+	for _, name := range slices.Sorted(maps.Values(named)) {
+		fields = append(fields, sources.Field{Name: name})
 	}
 	return fields
+}
+
+// fieldsAt yields the key and the spelling of each field that a link names at one end, which is n.
+func (l *Link) fieldsAt(end int, n *Node) iter.Seq2[string, string] {
+	return func(yield func(string, string) bool) {
+		var spellings map[string]string
+		if l.spelled != nil {
+			spellings = map[string]string{}
+			for _, name := range slices.Backward(l.spelled[end]) {
+				spellings[n.FieldKey(name)] = name
+			}
+		}
+		for _, p := range l.Pairs {
+			if key := [2]string{p.From, p.To}[end]; !yield(key, cmp.Or(spellings[key], key)) {
+				return
+			}
+		}
+	}
 }
 
 // uncovered reports whether the connections to a skeleton's database leave it out. Lineage still
@@ -120,7 +133,7 @@ func (x *Index) summary(n *Node) string {
 	if n.Kind != asset.Table {
 		return fmt.Sprint(x.AssetOf(n, nil))
 	}
-	summary := fmt.Sprint(skeletonName(n), skeletonFields(n))
+	summary := fmt.Sprint(skeletonName(n), n.declared.Kind, skeletonFields(n))
 	if n.Database != nil {
 		summary += n.Database.Members[0].ID + n.Database.Members[0].Owner
 	}

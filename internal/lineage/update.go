@@ -239,7 +239,17 @@ func (u *update) setSymlinks(was, added *unit) {
 	}
 }
 
+// compileDirty goes on until no unit has seen other columns than are declared now. Records whose
+// descriptions keep changing one another are cut short.
 func (u *update) compileDirty() {
+	const maxRounds = 1000
+	for round := 0; round < maxRounds && len(u.dirty)+len(u.added) > 0; round++ {
+		u.compileRound()
+	}
+	clear(u.dirty)
+}
+
+func (u *update) compileRound() {
 	u.retract(u.dirty)
 	// A record may have been replaced while the others were read.
 	units := slices.DeleteFunc(u.added, func(added *unit) bool { return u.dirty[added] })
@@ -248,17 +258,26 @@ func (u *update) compileDirty() {
 			units = append(units, unit)
 		}
 	}
-	c := newCompiler(u.Index)
-	for _, unit := range units {
-		if err := c.compile(unit); err != nil {
-			u.unreadable = err
-		}
-		if unit.connectionID != "" {
-			u.changedDatabases[u.Databases.ByConnection[unit.connectionID]] = true
-		}
-	}
 	clear(u.dirty)
+	c := newCompiler(u.Index)
+	for _, describing := range []bool{true, false} {
+		for _, unit := range units {
+			if unit.kind.Describes == describing {
+				u.compileUnit(c, unit)
+			}
+		}
+		u.settle()
+	}
 	u.added = units[:0]
+}
+
+func (u *update) compileUnit(c *Compiler, unit *unit) {
+	if err := c.compile(unit); err != nil {
+		u.unreadable = err
+	}
+	if unit.connectionID != "" {
+		u.changedDatabases[u.Databases.ByConnection[unit.connectionID]] = true
+	}
 }
 
 func (u *update) forgetMemos() {

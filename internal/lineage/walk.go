@@ -130,14 +130,7 @@ func (x *Index) pointsOf(of asset.Asset) (points []Point) {
 			points = append(points, Point{Node: n})
 			continue
 		}
-		points = append(points, Point{n, field.Name})
-		if !n.Recorded && !table.Skeleton() {
-			for _, named := range skeletonFields(n) {
-				if found := table.Field(named.Name); found != nil && found.Name == field.Name && named.Name != field.Name {
-					points = append(points, Point{n, named.Name})
-				}
-			}
-		}
+		points = append(points, Point{n, n.FieldKey(field.Name)})
 	}
 	return points
 }

@@ -69,7 +69,7 @@ func claimSQL(c *lineage.Compiler, claim *claim, analysis sqlflow.Analysis, scop
 		if to == nil {
 			// A job may rename what it selects, so a name that the output lacks is no sign of stale lineage.
 			to = output
-			if !selects || to.Recorded && to.Structure().Field(toField) == nil {
+			if !selects || !c.MayHave(to, toField) {
 				toField = ""
 			}
 		}

@@ -31,7 +31,7 @@ func New(graphs *lineage.Service, store Store, health *producers.Health) *Intake
 		Kinds: []lineage.Kind{
 			{Letter: slotRecord, Compile: compileSlot, Evidence: lineage.ByEvent, Blank: onlyRanks},
 			{Letter: jobRecord, Compile: lineage.Decoded(compileJob), Room: lineage.Always},
-			{Letter: datasetRecord, Compile: lineage.Decoded(compileDataset), Room: lineage.Always, Symlinks: symlinksOf},
+			{Letter: datasetRecord, Compile: lineage.Decoded(compileDataset), Room: lineage.Always, Symlinks: symlinksOf, Describes: true},
 			{Letter: refusalRecord, Compile: lineage.Decoded(compileRefusal), Room: lineage.Always},
 		},
 		DatabaseGaps: subqueryGaps,

@@ -22,11 +22,21 @@ type Key struct {
 	Database *Database
 	// elsewhere is the address or the namespace of a dataset that no connection reaches.
 	elsewhere string
-	Folded    sources.TableID
+	// dialect is that of an address.
+	dialect sources.Dialect
+	Folded  sources.TableID
 }
 
 func KeyIn(db *Database, id sources.TableID) Key {
 	return Key{Database: db, Folded: sources.TableID{Namespace: strings.ToLower(id.Namespace), Name: strings.ToLower(id.Name)}}
+}
+
+// FieldRule is that of the table's engine, and exact for a file or a topic.
+func (k Key) FieldRule() sources.CaseRule {
+	if k.Database != nil {
+		return k.Database.Rules.Fields
+	}
+	return k.dialect.Traits().Fields
 }
 
 // Table finds the table of one reading of a name.
@@ -42,7 +52,7 @@ func (all Databases) Table(name Name) Table {
 	found := Table{Key: KeyIn(db, id), ID: id}
 	if db == nil {
 		at := name.Address()
-		found.elsewhere = string(at.Dialect) + " " + at.Server + " " + at.Database
+		found.dialect, found.elsewhere = at.Dialect, string(at.Dialect)+" "+at.Server+" "+at.Database
 	} else if table := db.resolve(id, [2]bool{name.schema.Quoted || name.schema.Text == "", name.table.Quoted}); table != nil {
 		return db.RecordedTable(table.TableID)
 	}

@@ -151,9 +151,8 @@ func (s *spread) changeSteps(cause *Cause) (roots []*step) {
 			tables = s.withPartitions(n)
 		}
 		for _, root.Node = range tables {
-			for _, root.Field = range s.spellings(root.Node, cause.Field) {
-				roots = append(roots, s.startAt(root)...)
-			}
+			root.Field = root.FieldKey(cause.Field)
+			roots = append(roots, s.startAt(root)...)
 		}
 	}
 	return roots
@@ -166,19 +165,6 @@ func (s *spread) startAt(root step) []*step {
 	}
 	s.followWriters(&root)
 	return []*step{&root}
-}
-
-// spellings allows for a skeleton, whose fields are spelled as its producers chose.
-func (s *spread) spellings(n *lineage.Node, field string) []string {
-	names := []string{field}
-	if !n.Recorded && field != "" {
-		for _, known := range s.x.TableAsset(n, nil).Fields {
-			if known.Name != field && strings.EqualFold(known.Name, field) {
-				names = append(names, known.Name)
-			}
-		}
-	}
-	return names
 }
 
 // labelSteps start at the columns of an enum. Which labels a job or a chart names is not known.

@@ -49,7 +49,7 @@ func (s *spread) roots(change Change) ([]*step, error) {
 			return nil, err
 		}
 		for _, field := range fields {
-			root.Field, root.asset = field, asset.Asset(lineage.FieldAsset(table, field))
+			root.Field, root.asset = n.FieldKey(field), asset.Asset(lineage.FieldAsset(table, field))
 			roots = append(roots, new(root))
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/schemagate/schemagate/internal/fault"
 	"github.com/schemagate/schemagate/sources"
 )
 
@@ -13,13 +14,51 @@ func (d *decoder) dataset(o *object) Dataset {
 	if !o.has("facets") {
 		return dataset
 	}
-	facets := o.object("facets", "schema", "columnLineage", "lineage", "symlinks", "lifecycleStateChange")
+	facets := o.object("facets", "schema", "columnLineage", "lineage", "symlinks", "lifecycleStateChange", "documentation", "ownership", "tags")
 	dataset.Schema = readFacet(facets, "schema", d.schema, "fields")
 	dataset.Flows = readFacet(facets, "columnLineage", d.columnLineage, "dataset", "fields")
 	dataset.Lineage = readFacet(facets, "lineage", d.feeds, "inputs", "fields")
 	dataset.Symlinks = readFacet(facets, "symlinks", d.symlinks, "identifiers")
 	dataset.Lifecycle = readFacet(facets, "lifecycleStateChange", d.lifecycle, "lifecycleStateChange", "previousIdentifier")
+	dataset.Documentation = readLabel(facets, "documentation", d.documentation, "description")
+	dataset.Owner = readLabel(facets, "ownership", d.owners, "owners")
+	dataset.Tags = readLabel(facets, "tags", d.tags, "tags")
 	return dataset
+}
+
+// readLabel is readFacet for one that makes no lineage. Some producers have a facet of their own under
+// such a name, so one of another shape is left out, and the event's lineage is kept.
+func readLabel[T any](facets *object, name string, read func(*object) T, key string) *T {
+	if facets.d.err != nil {
+		return nil
+	}
+	label := readFacet(facets, name, read, key)
+	if err := facets.d.err; err != nil && err.Code == fault.BadUserInput {
+		facets.d.err = nil
+		return nil
+	}
+	return label
+}
+
+func (d *decoder) documentation(facet *object) string {
+	return d.proseUpTo(maxDocumentationBytes, facet.text("description"))
+}
+
+// tags are key:value, or just the key where the value adds nothing.
+func (d *decoder) tags(facet *object) (tags []Tag) {
+	facet.each("tags", []string{"key", "value", "field"}, func(tag *object) {
+		d.countField()
+		d.spend(entryBytes)
+		text, value := strings.TrimSpace(tag.text("key")), strings.TrimSpace(tag.get("value").String())
+		if text == "" {
+			return
+		}
+		if value != "" && value != text && !strings.EqualFold(value, "true") {
+			text += ":" + validText(value)
+		}
+		tags = append(tags, Tag{d.prose(text), d.prose(tag.text("field"))})
+	})
+	return tags
 }
 
 func (d *decoder) symlinks(facet *object) (links []Symlink) {

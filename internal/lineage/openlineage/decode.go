@@ -52,7 +52,7 @@ func (d *decoder) event(value gjson.Result) *Event {
 	if !value.IsObject() && value.Type != gjson.Null {
 		d.fail(fault.BadUserInput, "an event must be an object")
 	}
-	root := new(d.object("", value, "eventTime", "eventType", "run", "job", "dataset", "inputs", "outputs"))
+	root := new(d.object("", value, "eventTime", "eventType", "run", "job", "dataset", "inputs", "outputs", "producer"))
 	event := &Event{Time: d.time(root.text("eventTime")), Type: Other}
 	eventType := Type(root.text("eventType"))
 	if root.has("run") {
@@ -74,6 +74,10 @@ func (d *decoder) event(value gjson.Result) *Event {
 		return event
 	}
 	d.job(root.object("job", entityKeys...), event)
+	// Older integrations name themselves only in the address of their source.
+	if _, folder, found := strings.Cut(root.get("producer").Str, "/integration/"); found && event.Integration == "" {
+		event.Integration = strings.ToUpper(d.prose(folder))
+	}
 	root.each("inputs", entityKeys, func(input *object) { event.Inputs = append(event.Inputs, d.dataset(input)) })
 	root.each("outputs", entityKeys, func(output *object) { event.Outputs = append(event.Outputs, d.dataset(output)) })
 	return event
@@ -117,7 +121,9 @@ func (d *decoder) run(run *object, event *Event) {
 func (d *decoder) job(job *object, event *Event) {
 	event.Job = asset.JobID(d.identifier(job))
 	facets := job.object("facets", "jobType", "ownership", "sql", "lineage")
-	processing := facets.object("jobType", "processingType").text("processingType")
+	jobType := facets.object("jobType", "processingType", "integration")
+	processing := jobType.text("processingType")
+	event.Integration = strings.ToUpper(d.prose(jobType.get("integration").Str))
 	event.Stream = strings.EqualFold(processing, "STREAMING") || strings.EqualFold(processing, "SERVICE")
 	event.Owner = readFacet(facets, "ownership", d.owners, "owners")
 	event.Lineage = readFacet(facets, "lineage", func(facet *object) JobLineage { return d.jobLineage(facet, event.Job) }, "entries")

@@ -32,10 +32,12 @@ type Event struct {
 
 	Job asset.JobID
 	// Stream is set for a job that is not expected to end.
-	Stream  bool
-	Owner   *string
-	SQL     *SQL
-	Lineage *JobLineage
+	Stream bool
+	// Integration is the kind of program that ran the job, such as SPARK, in capitals.
+	Integration string
+	Owner       *string
+	SQL         *SQL
+	Lineage     *JobLineage
 
 	Inputs, Outputs []Dataset
 }
@@ -51,6 +53,16 @@ type Dataset struct {
 	Lineage   *Feeds
 	Symlinks  *[]Symlink
 	Lifecycle *Lifecycle
+	// Documentation, Owner and Tags are the documentation, ownership and tags facets.
+	Documentation, Owner *string
+	Tags                 *[]Tag
+}
+
+// Tag is one of the tags facet. Its JSON form is stored.
+type Tag struct {
+	Text string `json:"text"`
+	// Field is empty for a tag of the whole dataset.
+	Field string `json:"field,omitempty"`
 }
 
 // Flow is one pair of the columnLineage or the lineage facet.

@@ -47,7 +47,7 @@ type object struct {
 	path string
 	keys []string
 	// values are the members' JSON, in the order of keys.
-	values [7]string
+	values [8]string
 }
 
 // object finds the keys in one pass.

@@ -14,6 +14,8 @@ const (
 	MaxFields = 200_000
 	// A type or a description is cut to this length.
 	maxTextBytes = 2048
+	// A dataset's documentation is cut to this one.
+	maxDocumentationBytes = 64 << 10
 )
 
 // An event can expand, as when each nested field repeats the names of its parents. What it becomes,
@@ -70,9 +72,11 @@ func (d *decoder) checkName(path, key, text string) string {
 }
 
 // prose is the start of a type, a description or an owner.
-func (d *decoder) prose(text string) string {
-	if len(text) > maxTextBytes {
-		text = strings.ToValidUTF8(text[:maxTextBytes], "")
+func (d *decoder) prose(text string) string { return d.proseUpTo(maxTextBytes, text) }
+
+func (d *decoder) proseUpTo(bytes int, text string) string {
+	if len(text) > bytes {
+		text = strings.ToValidUTF8(text[:bytes], "")
 	}
 	return d.keep(WithoutSecrets(text))
 }
