@@ -12,6 +12,7 @@ import (
 // Lineage is what the graph knows of an asset and the catalog does not. It may be nil.
 type Lineage interface {
 	FormerURNs(of asset.Asset) []asset.URN
+	Documentation(of asset.Asset) asset.Documentation
 }
 
 // DeclareLabelRules makes the tenant's rules those of the config file.
@@ -58,6 +59,8 @@ func (v *View) ownerFrom(origin label.Origin, of asset.Asset, lineage Lineage) l
 		}
 	case origin == label.FromPattern:
 		owner, _ = v.assigned(of)
+	case lineage != nil:
+		owner.Value = lineage.Documentation(of).Owner
 	}
 	return owner
 }
@@ -85,6 +88,9 @@ func (v *View) TagLabels(of asset.Asset, lineage Lineage) (tags []label.Label) {
 	_, assigned := v.assigned(of)
 	for _, tag := range assigned {
 		add(label.FromPattern, tag.Pattern, tag.Value)
+	}
+	if lineage != nil {
+		add(label.FromReport, "", lineage.Documentation(of).Tags...)
 	}
 	return tags
 }
