@@ -64,7 +64,9 @@ type Fault struct {
 	// Message names the cause, and is equal for equal faults.
 	Message string
 	// Ref is what is missing or unfilled, as far as that is known.
-	Ref     sources.Ref
+	Ref sources.Ref
+	// Word is a missing label or qualifier, which no Ref can name.
+	Word    string
 	Certain bool
 	// ByID is set where the engine binds the name once, so that it is a fault only when the code is made.
 	ByID bool

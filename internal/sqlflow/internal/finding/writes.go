@@ -140,7 +140,7 @@ func (l *Log) Labels(enum *object.DataType, labels []string) {
 	ref := sources.Ref{Object: lookup.IDOf(object.DataTypes, enum)}
 	for _, label := range labels {
 		if !slices.Contains(enum.Labels, label) {
-			l.Fault(use.Fault{Kind: use.MissingLabel, Message: enum.Name + " has no label " + label, Ref: ref, Certain: true})
+			l.Fault(use.Fault{Kind: use.MissingLabel, Message: enum.Name + " has no label " + label, Ref: ref, Word: label, Certain: true})
 			continue
 		}
 		l.Use(use.Use{Ref: ref, Reason: use.Refers, Label: label, Certain: true})

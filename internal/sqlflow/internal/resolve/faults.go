@@ -51,11 +51,38 @@ func (r *resolver) noRange(name string) {
 	message := "no table in FROM is called " + name
 	r.doubt(message)
 	// It may be a package, or a variable of a part that was not read.
-	r.Fault(use.Fault{Kind: use.MissingTable, Message: message, Certain: r.Dialect.WholeRows && !r.Unfollowed})
+	r.Fault(use.Fault{Kind: use.MissingTable, Message: message, Word: name, Certain: r.Dialect.WholeRows && !r.Unfollowed})
 }
 
 func (r *resolver) checkUnique(name string, matches int) {
 	if matches > 1 {
 		r.Fault(use.Fault{Kind: use.Ambiguous, Message: "more than one column is called " + name, Ref: sources.Ref{Field: name}, Certain: true})
+	}
+}
+
+// rivals are the columns of a proposed row that a bare name in the update after it may mean too.
+func (r *resolver) rivals(insert model.Write, target *table, inserted *relation) []column {
+	switch {
+	case r.Dialect.Family == syntax.Postgres:
+		return r.columnsOf(target).columns
+	case r.Dialect.Family == syntax.MySQL && insert.Proposed != "values":
+		return inserted.columns
+	}
+	return nil
+}
+
+func (r *resolver) checkUnrivalled(update model.Write, rivals []column) {
+	if len(rivals) == 0 || update.Rows == nil || !r.Active() {
+		return
+	}
+	for _, item := range update.Rows.Items {
+		for _, term := range item.Expr {
+			if len(term.Column) != 1 || !r.has(rivals, term.Column[0]) {
+				continue
+			}
+			if v, _ := r.variable(term.Column); v == nil {
+				r.checkUnique(term.Column[0], 2)
+			}
+		}
 	}
 }

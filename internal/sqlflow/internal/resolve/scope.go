@@ -6,6 +6,7 @@ import (
 
 	"github.com/schemagate/schemagate/internal/sqlflow/internal/model"
 	"github.com/schemagate/schemagate/internal/sqlflow/use"
+	"github.com/schemagate/schemagate/sources/syntax"
 )
 
 // scope is what names can mean at one level of a query. Its relation is all of FROM.
@@ -238,7 +239,7 @@ func (r *resolver) atLevel(level *scope, name string, aliases bool) (column, boo
 	switch {
 	case aliases && matches == 0:
 		found, matches = r.listed(level.output, name)
-	case matches > 1 && (!aliases || !r.has(level.output, name)):
+	case matches > 1 && (!aliases || r.Dialect.Family == syntax.Postgres || !r.has(level.output, name)):
 		r.checkUnique(name, matches)
 	}
 	return found, matches > 0

@@ -16,6 +16,7 @@ type change struct {
 
 func (r *resolver) changes(q *model.Query, s, outer *scope) []change {
 	var changes []change
+	var rivals []column
 	for _, write := range q.Writes {
 		targets := r.targets(write, s)
 		if len(targets) == 0 {
@@ -27,6 +28,7 @@ func (r *resolver) changes(q *model.Query, s, outer *scope) []change {
 		if write.Action == model.Insert {
 			visible = r.without(s, targets[0], outer)
 		}
+		r.checkUnrivalled(write, rivals)
 		rows := r.query(write.Rows, visible)
 		for _, target := range targets {
 			if target.table == nil {
@@ -42,6 +44,8 @@ func (r *resolver) changes(q *model.Query, s, outer *scope) []change {
 				s.ranges = append(s.ranges, rangeEntry{name: model.Name{write.Proposed}, aliased: true, relation: r.withDefaults(proposed, target.table)})
 				if len(write.ProposedColumns) > 0 {
 					s.columns = append(s.columns, proposed.columns...)
+				} else {
+					rivals = r.rivals(write, target.table, placed)
 				}
 			}
 		}
