@@ -44,12 +44,7 @@ func TestTraps(t *testing.T) {
 }
 
 func TestSakila(t *testing.T) {
-	script, err := os.ReadFile(testserver.PublicData(t, "samples/sakila-mysql-schema.sql"))
-	testserver.Must(t, err)
-	// DELIMITER is the command-line client's; the server finds the end of a routine by itself.
-	sakila := regexp.MustCompile(`(?m)^DELIMITER.*$`).ReplaceAllString(string(script), "")
-	sakila = regexp.MustCompile(`(?m)(;;|//|\$\$)\s*$`).ReplaceAllString(sakila, ";")
-	sakila = regexp.MustCompile(`\bsakila\b`).ReplaceAllString(sakila, ":db")
+	sakila := testserver.Sakila(t, ":db")
 	onBoth(t, func(t *testing.T, server *testserver.MySQLServer) {
 		snapshot := newDatabase(t, server, sakila).Read(t)
 		counts := map[sources.TableKind]int{}

@@ -77,9 +77,7 @@ func TestSakila(t *testing.T) {
 	if !*whole {
 		t.Skip("it takes -whole")
 	}
-	// DELIMITER is the command-line client's; the server finds the end of a routine by itself.
-	text := regexp.MustCompile(`(?m)^DELIMITER.*$`).ReplaceAllString(script(t, testserver.PublicData(t, "samples/sakila-mysql-schema.sql")), "")
-	text = regexp.MustCompile(`(?m)(;;|//|\$\$)\s*$`).ReplaceAllString(text, ";") + script(t, "testdata/sakila.sql")
+	text := testserver.Sakila(t, "sakila") + script(t, "testdata/sakila.sql")
 	for name, server := range servers {
 		t.Run(name, func(t *testing.T) { judge(t, newMySQL(t, server(t), text), text, true) })
 	}
