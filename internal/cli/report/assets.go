@@ -138,6 +138,9 @@ var nouns = map[string]string{
 	"ROW_SECURITY_RULE": "row-level security rule", "ALERT": "alert", "REPORT": "report", "SAVED_QUERY": "saved query",
 }
 
+// String is as in "trigger audit on orders".
+func (a Asset) String() string { return describeAsset(a) }
+
 func describeAsset(a Asset) string {
 	noun := cmp.Or(nouns[a.Kind], nouns[a.Purpose], nouns[a.Type], strings.ToLower(a.Type))
 	switch {
