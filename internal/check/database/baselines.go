@@ -5,6 +5,7 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/schemagate/schemagate/internal/budget"
@@ -101,12 +102,24 @@ type Baseline struct {
 	*gate.Baseline
 	UsedOutside map[sources.Ref]bool
 	Problems    []string
+	// Catalog is for reading SQL that is none of the database's own.
+	Catalog dbcode.Catalog
 }
 
 // NewBaseline adds the engine's own list of unseen uses to a structure.
 func NewBaseline(structure Structure, unseen []sources.Ref) *Baseline {
 	structure.Unseen = slices.Concat(structure.Unseen, unseen)
-	return &Baseline{gate.NewBaseline(structure.Structure), structure.UsedOutside, structure.Problems}
+	bodies := sync.OnceValue(func() map[sources.ObjectID]*dbcode.Consumer {
+		bodies := map[sources.ObjectID]*dbcode.Consumer{}
+		for _, consumer := range structure.Code {
+			if consumer.Of.Object.Kind == object.Routines.Name {
+				bodies[consumer.Of.Object] = consumer
+			}
+		}
+		return bodies
+	})
+	catalog := dbcode.InSnapshot(structure.Snapshot, func(routine sources.ObjectID) *dbcode.Consumer { return bodies()[routine] })
+	return &Baseline{gate.NewBaseline(structure.Structure), structure.UsedOutside, structure.Problems, catalog}
 }
 
 // Bytes is about what its baseline takes in memory.
