@@ -19,6 +19,7 @@ import (
 	"github.com/schemagate/schemagate/internal/auth"
 	"github.com/schemagate/schemagate/internal/budget"
 	"github.com/schemagate/schemagate/internal/catalog"
+	"github.com/schemagate/schemagate/internal/catalog/label"
 	"github.com/schemagate/schemagate/internal/fault"
 	"github.com/schemagate/schemagate/internal/pull"
 	"github.com/schemagate/schemagate/internal/schedule"
@@ -33,6 +34,8 @@ var (
 	migrationSQL string
 	//go:embed warehouse.sql
 	warehouseSQL string
+	//go:embed staging.sql
+	stagingSQL string
 )
 
 const (
@@ -133,6 +136,7 @@ func (i installer) addDatabases(ctx context.Context) error {
 	return cmp.Or(
 		i.addDatabase(ctx, "shop", "checkout team", shopSQL, migrationSQL),
 		i.addDatabase(ctx, "warehouse", "analytics team", warehouseSQL),
+		i.addDatabase(ctx, "warehouse-staging", "analytics team", warehouseSQL+stagingSQL),
 	)
 }
 
@@ -181,7 +185,16 @@ var notes = []struct {
 	{"warehouse", "daily_revenue", "revenue", "Euros from orders that were not cancelled, by the day of the order.", []string{"money"}},
 }
 
+// rules are what a config file would have under assign.
+var rules = []label.Rule{
+	{Kind: asset.Table, Names: []string{"payment*", "refund*"}, Owner: "finance team", Tags: []string{"audited"}},
+	{Kind: asset.Field, Names: []string{"*email*", "full_name", "street"}, Tags: []string{"personal data"}},
+}
+
 func (i installer) addConsumers(ctx context.Context) error {
+	if err := i.Catalog.DeclareLabelRules(ctx, i.tenant, rules); err != nil {
+		return err
+	}
 	for _, mapping := range mappings {
 		if err := i.Catalog.SaveMapping(ctx, i.tenant, new(*mapping)); err != nil {
 			return err
