@@ -9,13 +9,13 @@ test("search, table, annotate, lineage, impact", async ({ page, gateway }) => {
   await page.keyboard.type("orders");
   await page.getByRole("option", { name: /^orders Table in shop/ }).click();
   await expect(title(page)).toHaveText("orders");
-  await expect(row(page, "customer_id")).toContainText("customers.id");
+  await expect(row(page, "customer_id").first()).toContainText("customers.id");
 
   await button(page, "Describe placed_at").click();
   await input(page, "Description").fill("When the basket was checked out, in Reykjavík.");
   await input(page, "Tags").fill("time, core");
   await button(page, "Save").click();
-  await expect(row(page, "placed_at")).toContainText("When the basket was checked out");
+  await expect(row(page, "placed_at").first()).toContainText("When the basket was checked out");
 
   await link(page, "Lineage").click();
   await button(page, "Fields of orders").click();

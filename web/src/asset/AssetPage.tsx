@@ -10,8 +10,11 @@ import { PageHeader } from "../ui/Page";
 import { About } from "./Annotation";
 import { Caveats } from "./Caveats";
 import { placeOf, tableOf } from "./describe";
+import { Labels } from "./Labels";
+import { StorageFacts } from "./Objects";
 import { Overview } from "./Overview";
 import { AssetChanges } from "./Related";
+import "./asset.css";
 
 const Lineage = lazy(() => import("../lineage/Lineage"));
 
@@ -58,7 +61,9 @@ function Tab({ asset, tab }: { asset: AssetFragment; tab: string }) {
 
 function Header({ asset }: { asset: AssetFragment }) {
   const table = tableOf(asset);
-  const connection = table?.connection?.name;
+  const holder = "table" in asset ? asset.table : asset;
+  const connection = "connection" in holder ? holder.connection?.name : undefined;
+  const schema = "namespace" in holder && !table?.skeleton ? holder.namespace : null;
   const isField = asset.__typename === "Field";
   const tab = (title: string, name: string) => ({ title, to: paths.asset(asset.urn, name) });
   return (
@@ -67,6 +72,7 @@ function Header({ asset }: { asset: AssetFragment }) {
       icon={asset.__typename}
       trail={[
         ...(connection ? [{ title: connection, to: paths.connection(connection) }] : []),
+        ...(connection && schema ? [{ title: schema, to: paths.schema(connection, schema) }] : []),
         ...("table" in asset ? [{ title: asset.table.name, to: paths.asset(asset.table.urn) }] : []),
       ]}
       facts={
@@ -74,11 +80,8 @@ function Header({ asset }: { asset: AssetFragment }) {
           <span>{placeOf(asset)}</span>
           {isField && asset.type && <code>{asset.type}</code>}
           {isField && asset.nullable !== null && <span>{asset.nullable ? "Nullable" : "Not null"}</span>}
-          {asset.owner && (
-            <span>
-              Owned by <Link to={paths.search({ owner: asset.owner })}>{asset.owner}</Link>
-            </span>
-          )}
+          {asset.__typename === "Table" && <StorageFacts table={asset} />}
+          <Labels asset={asset} />
         </>
       }
       actions={

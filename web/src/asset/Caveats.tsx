@@ -24,11 +24,20 @@ export function Caveats({ asset }: { asset: AssetFragment }) {
       {"sampled" in asset && asset.sampled && (
         <Notice>These fields were inferred from a sample of the collection, so rare ones may be missing.</Notice>
       )}
-      {"problem" in asset && asset.problem && (
-        <Notice tone="warn" title="Its lineage is incomplete">
-          {capitalized(asset.problem)}
-        </Notice>
-      )}
+      {"problem" in asset && asset.problem && <Problem problem={asset.problem} />}
     </>
+  );
+}
+
+function Problem({ problem }: { problem: string }) {
+  const [, faults] = problem.split(/^it fails as it stands: /);
+  return faults ? (
+    <Notice tone="bad" title="It fails as it stands">
+      {faults}
+    </Notice>
+  ) : (
+    <Notice tone="warn" title="Its lineage is incomplete">
+      {capitalized(problem)}
+    </Notice>
   );
 }

@@ -11,6 +11,7 @@ import { Section } from "../ui/Page";
 import { matching } from "../ui/text";
 import { Meaning } from "./Annotation";
 import { AnnotationEditor } from "./AnnotationEditor";
+import { Filling, TypeParts } from "./DataType";
 
 type Field = StructureFragment["fields"][number];
 
@@ -26,7 +27,14 @@ export function Fields({
   const [filter, setFilter] = useParameter("filter");
   const [editing, setEditing] = useState<Field>();
   const rows = useMemo(
-    () => matching(fields, filter, (field) => [field.name, field.type, field.comment, field.annotation?.description]),
+    () =>
+      matching(fields, filter, (field) => [
+        field.name,
+        field.type,
+        field.comment,
+        field.annotation?.description,
+        ...field.tags,
+      ]),
     [fields, filter],
   );
   const name = (field: Field) => (
@@ -53,13 +61,18 @@ export function Fields({
     </div>
   );
   const type = (field: Field) => (
-    <>
-      <code>{field.type}</code> {field.nullable === false && <small className="required">not null</small>}
-    </>
+    <div className="field-type">
+      <div>
+        <code>{field.type}</code> {field.nullable === false && <small className="required">not null</small>}
+        {field.dataType?.baseType && <small className="required">over {field.dataType.baseType}</small>}
+      </div>
+      {field.dataType && !field.dataType.baseType && <TypeParts type={field.dataType} most={8} />}
+      <Filling column={field} />
+    </div>
   );
   const description = (field: Field) => (
     <div className="editable">
-      <Meaning text={field.annotation?.description} tags={field.annotation?.tags} />
+      <Meaning text={field.annotation?.description} tags={field.tags} />
       {editable && (
         <button className="quiet" aria-label={`Describe ${field.name}`} onClick={() => setEditing(field)}>
           <Icon name="edit" />
@@ -79,13 +92,13 @@ export function Fields({
         empty={filter ? "No field matches" : "No field is known"}
         columns={[
           { title: "Name", width: "3fr", cell: name },
-          { title: "Type", width: "2.5fr", cell: type },
+          { title: "Type", width: "4fr", cell: type },
           fields.some(({ comment }) => comment) && {
             title: "Comment in the source",
             width: "3fr",
             cell: (field) => <Meaning text={field.comment} />,
           },
-          { title: "Description", width: "5fr", cell: description },
+          { title: "Description", width: "4fr", cell: description },
         ]}
       />
       {editing && <AnnotationEditor asset={editing} onClose={() => setEditing(undefined)} />}

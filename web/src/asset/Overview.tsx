@@ -3,11 +3,15 @@ import { Verdict } from "../mapping/Verdict";
 import { DataTable } from "../ui/DataTable";
 import { Badge, type Tone } from "../ui/Notice";
 import { Section } from "../ui/Page";
-import { count, label } from "../ui/text";
+import { label } from "../ui/text";
 import { duration, Time } from "../ui/Time";
 import { AssetList } from "./AssetLink";
+import { PolicyOverview, RoutineOverview, StatementOverview, TriggerOverview } from "./Code";
 import type { AssetOf } from "./describe";
+import { FieldObjects } from "./FieldObjects";
 import { Fields } from "./Fields";
+import { References, Referrers } from "./Keys";
+import { TableObjects, Unread } from "./Objects";
 import { AssetChanges, Neighbours } from "./Related";
 
 /** What is particular to each kind of asset. */
@@ -16,15 +20,19 @@ export function Overview({ asset }: { asset: AssetFragment }) {
     case "Table":
       return (
         <>
+          {!asset.skeleton && <Unread table={asset} />}
           <Fields table={asset} />
+          <References keys={asset.foreignKeys} />
+          {!asset.skeleton && <Referrers table={asset} />}
+          <TableObjects table={asset} />
           <Neighbours urn={asset.urn} />
-          <AssetList title="Foreign keys to it" assets={asset.referencedBy} />
           <AssetList title="Partitions" assets={asset.partitions.nodes} total={asset.partitions.totalCount} />
         </>
       );
     case "Field":
       return (
         <>
+          {!asset.table.skeleton && <FieldObjects field={asset} />}
           <Neighbours urn={asset.urn} />
           <AssetChanges urn={asset.urn} title="Recent changes" first={10} />
         </>
@@ -56,19 +64,14 @@ export function Overview({ asset }: { asset: AssetFragment }) {
     case "BiQuery":
       return <AssetList title="Reads" assets={asset.dependencies} empty="Nothing is known to feed it" />;
     case "Statement":
-      return (
-        <>
-          <p className="muted">
-            {count(asset.calls, "call")}, last seen <Time at={asset.lastSeenAt} />. The server has its text under{" "}
-            <code>{asset.engineId}</code>.
-          </p>
-          <AssetList title="Uses" assets={asset.dependencies} />
-        </>
-      );
-    case "BiDataset":
+      return <StatementOverview statement={asset} />;
     case "Routine":
+      return <RoutineOverview routine={asset} />;
     case "Trigger":
+      return <TriggerOverview trigger={asset} />;
     case "Policy":
+      return <PolicyOverview policy={asset} />;
+    case "BiDataset":
       return <Neighbours urn={asset.urn} />;
   }
 }

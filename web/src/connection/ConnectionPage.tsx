@@ -1,5 +1,6 @@
 import { found, request } from "../api/client";
 import { useApi } from "../api/queries";
+import { Browse } from "../browse/Browse";
 import {
   ConfirmPullDocument,
   ConnectionDocument,
@@ -17,7 +18,6 @@ import { Freshness } from "./Freshness";
 import { History } from "./History";
 import { pollInterval, PullRuns } from "./PullRuns";
 import { Settings } from "./Settings";
-import { Tables } from "./Tables";
 
 export function ConnectionPage({ name, tab }: { name: string; tab: string }) {
   const { isAdmin, canEdit, titleOf } = useSession();
@@ -30,7 +30,7 @@ export function ConnectionPage({ name, tab }: { name: string; tab: string }) {
     },
   );
   const content = (connection: ConnectionFragment) => {
-    if (tab === "") return <Tables name={name} />;
+    if (tab === "") return <Browse name={name} />;
     if (tab === "history") return <History name={name} />;
     if (tab === "pulls") return <PullRuns plan={connection.pull} runs={connection.pullRuns} />;
     return tab === "settings" && isAdmin ? <Settings connection={connection} /> : <NoSuchPage />;
@@ -54,7 +54,7 @@ export function ConnectionPage({ name, tab }: { name: string; tab: string }) {
             }
             actions={canEdit && <ActionButton action={() => request(RunPullDocument, { name })}>Pull now</ActionButton>}
             tabs={[
-              { title: "Tables", to: paths.connection(name) },
+              { title: "Contents", to: paths.connection(name) },
               { title: "History", to: paths.connection(name, "history") },
               { title: "Pulls", to: paths.connection(name, "pulls") },
               isAdmin && { title: "Settings", to: paths.connection(name, "settings") },

@@ -1,6 +1,8 @@
 import { found } from "../api/client";
 import { onlyWhenAsked, useApi } from "../api/queries";
 import { Fields } from "../asset/Fields";
+import { References } from "../asset/Keys";
+import { StorageFacts, TableObjects, Unread } from "../asset/Objects";
 import { LiveTableDocument } from "../generated/graphql";
 import { paths } from "../shell/paths";
 import { Loaded } from "../ui/Loaded";
@@ -24,7 +26,14 @@ export function LiveTablePage({ connection, table }: { connection: string; table
         title={table}
         icon="Table"
         trail={[{ title: connection, to: paths.connection(connection) }]}
-        facts={query.data?.comment}
+        facts={
+          query.data && (
+            <>
+              {query.data.comment && <span>{query.data.comment}</span>}
+              <StorageFacts table={query.data} />
+            </>
+          )
+        }
         actions={again}
       />
       <div className="sections">
@@ -34,7 +43,10 @@ export function LiveTablePage({ connection, table }: { connection: string; table
               <Notice>
                 This is the table as the database has it now. Search, history and lineage follow the recorded version.
               </Notice>
+              <Unread table={live} />
               <Fields table={live} live />
+              <References keys={live.foreignKeys} live />
+              <TableObjects table={live} live />
             </>
           )}
         </Loaded>

@@ -43,6 +43,8 @@ export function Catalog() {
         </Link>
         <nav aria-label="Main">
           {section("/search", "Browse")}
+          {section("/check", "Check")}
+          {section("/compare", "Compare")}
           {section("/mappings", "Mappings")}
           {isAdmin && section("/admin", "Admin")}
           <a href={withTenant("/graphiql")}>GraphiQL</a>

@@ -1,4 +1,4 @@
-import { lazy, Suspense } from "react";
+import { lazy, Suspense, type ReactNode } from "react";
 import { AdminPage } from "../admin/AdminPage";
 import { AssetPage } from "../asset/AssetPage";
 import { BiSourcePage } from "../bi/BiSourcePage";
@@ -13,7 +13,11 @@ import { Empty } from "../ui/Notice";
 import { useAddress } from "./router";
 import { useSession } from "./SessionGate";
 
+const CheckPage = lazy(() => import("../check/CheckPage"));
+const ComparePage = lazy(() => import("../compare/ComparePage"));
 const MappingsPage = lazy(() => import("../mapping/MappingsPage"));
+
+const whenLoaded = (page: ReactNode) => <Suspense fallback={<Loading />}>{page}</Suspense>;
 
 export function Routes() {
   const { pathname, searchParams } = useAddress();
@@ -37,11 +41,11 @@ export function Routes() {
     case "bi":
       return <BiSourcePage key={name} name={name} />;
     case "mappings":
-      return (
-        <Suspense fallback={<Loading />}>
-          <MappingsPage />
-        </Suspense>
-      );
+      return whenLoaded(<MappingsPage />);
+    case "check":
+      return whenLoaded(<CheckPage />);
+    case "compare":
+      return whenLoaded(<ComparePage />);
     case "new-connection":
       return isAdmin ? <NewConnectionPage /> : adminsOnly;
     case "new-bi-source":

@@ -4,6 +4,10 @@ const withQuery = (path: string, query: Record<string, string>) => `${path}?${ne
 export const paths = {
   asset: (urn: string, tab = "") => withQuery(tab ? `/asset/${tab}` : "/asset", { urn }),
   connection: (name: string, tab = "") => `/connections/${encodeURIComponent(name)}${tab && `/${tab}`}`,
+  schema: (connection: string, schema: string, show = "") =>
+    withQuery(`/connections/${encodeURIComponent(connection)}`, { ...(schema && { schema }), ...(show && { show }) }),
+  check: (connection: string) => withQuery("/check", { connection }),
+  compare: (pair: { from: string; to?: string }) => withQuery("/compare", pair),
   liveTable: (connection: string, table: string) =>
     withQuery(`/connections/${encodeURIComponent(connection)}/live`, { table }),
   biSource: (name: string) => `/bi/${encodeURIComponent(name)}`,

@@ -13,6 +13,11 @@ export const label = (value: string) => properNames[value] ?? capitalized(value.
 
 export const count = (n: number, noun: string) => `${n.toLocaleString("en")} ${noun}${n === 1 ? "" : "s"}`;
 
+const compactNumbers = new Intl.NumberFormat("en", { notation: "compact" });
+
+/** As count, in few letters: "1.2M rows". */
+export const compact = (n: number, noun: string) => `${compactNumbers.format(n)} ${noun}${n === 1 ? "" : "s"}`;
+
 export const splitList = (text: string) => [...new Set(text.split(/[,\n]/).map((item) => item.trim()))].filter(Boolean);
 
 const folded = (text: string) => text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();

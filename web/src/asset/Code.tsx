@@ -1,0 +1,140 @@
+import type { AssetRefFragment } from "../generated/graphql";
+import { paths } from "../shell/paths";
+import { Link } from "../shell/router";
+import { DataTable } from "../ui/DataTable";
+import { Badge } from "../ui/Notice";
+import { Section } from "../ui/Page";
+import { label } from "../ui/text";
+import { Time } from "../ui/Time";
+import { AssetLink } from "./AssetLink";
+import type { AssetOf } from "./describe";
+import { firingOf, ObjectLink, scopeOf } from "./Objects";
+import { asCode, Properties } from "./Properties";
+
+/** Each table once, with the fields of it that are used. */
+export function Uses({ dependencies, empty }: { dependencies: AssetRefFragment[]; empty: string }) {
+  const rows = new Map<string, { asset: AssetRefFragment; fields: AssetRefFragment[] }>();
+  for (const used of dependencies) {
+    const asset = used.__typename === "Field" ? used.table : used;
+    if (!rows.has(asset.urn)) rows.set(asset.urn, { asset, fields: [] });
+    if (used !== asset) rows.get(asset.urn)?.fields.push(used);
+  }
+  const fields = (row: { fields: AssetRefFragment[] }) =>
+    row.fields.length > 0 && (
+      <ul className="chips">
+        {row.fields.map(({ urn, name }) => (
+          <li key={urn}>
+            <Link to={paths.asset(urn)}>
+              <code>{name}</code>
+            </Link>
+          </li>
+        ))}
+      </ul>
+    );
+  return (
+    <Section title="Uses" total={rows.size}>
+      <DataTable
+        bare
+        label="Uses"
+        rows={[...rows.values()]}
+        empty={empty}
+        columns={[
+          { title: "Name", width: "2fr", cell: ({ asset }) => <AssetLink asset={asset} /> },
+          { title: "Fields", width: "3fr", cell: fields },
+        ]}
+      />
+    </Section>
+  );
+}
+
+const unusedOf = ({ problem, dropped }: { problem: string | null; dropped: boolean }) =>
+  problem || dropped ? "What it uses is not known" : "It uses no table or routine";
+
+export function RoutineOverview({ routine }: { routine: AssetOf<"Routine"> }) {
+  return (
+    <>
+      <Properties
+        label="Definition"
+        values={{
+          Kind: label(routine.routineKind),
+          Language: routine.language,
+          Arguments: asCode(routine.signature),
+          Returns: asCode(routine.returns),
+        }}
+      />
+      <Uses dependencies={routine.dependencies} empty={unusedOf(routine)} />
+    </>
+  );
+}
+
+function Holder({ of: { table, partition } }: { of: AssetOf<"Trigger" | "Policy"> }) {
+  return (
+    <>
+      <AssetLink asset={table} /> {partition && <small>only on {partition}</small>}
+    </>
+  );
+}
+
+export function TriggerOverview({ trigger }: { trigger: AssetOf<"Trigger"> }) {
+  const { routine } = trigger;
+  return (
+    <>
+      <Properties
+        label="Definition"
+        values={{
+          State: !trigger.enabled && <Badge tone="warn">Switched off</Badge>,
+          On: <Holder of={trigger} />,
+          Fires: firingOf(trigger),
+          When: asCode(trigger.condition),
+          Runs: routine && <ObjectLink icon="Routine" urn={routine.urn} name={routine.name + routine.signature} />,
+        }}
+      />
+      <Uses dependencies={trigger.dependencies} empty={unusedOf(trigger)} />
+    </>
+  );
+}
+
+export function PolicyOverview({ policy }: { policy: AssetOf<"Policy"> }) {
+  const idle = !policy.enabled
+    ? "Switched off"
+    : policy.table.rowSecurity === false && !policy.partition && "Not in force: row security is off";
+  return (
+    <>
+      <Properties
+        label="Definition"
+        values={{
+          State: idle && <Badge tone="warn">{idle}</Badge>,
+          On: <Holder of={policy} />,
+          "Holds for": scopeOf(policy),
+          Kind: policy.restrictive
+            ? "Restrictive: every row must pass it"
+            : "Permissive: a row must pass it or another",
+          Using: asCode(policy.command === "INSERT" && policy.check ? null : policy.expression),
+          "With check": asCode(policy.check),
+        }}
+      />
+      <Uses dependencies={policy.dependencies} empty={unusedOf(policy)} />
+    </>
+  );
+}
+
+export function StatementOverview({ statement }: { statement: AssetOf<"Statement"> }) {
+  return (
+    <>
+      <Properties
+        label="Activity"
+        values={{
+          Account: statement.account,
+          Calls: statement.calls.toLocaleString("en"),
+          "Last seen": <Time at={statement.lastSeenAt} />,
+          "Its text": (
+            <>
+              Never kept here. The server has it under <code className="token">{statement.engineId}</code>
+            </>
+          ),
+        }}
+      />
+      <Uses dependencies={statement.dependencies} empty="What it uses is not known" />
+    </>
+  );
+}
