@@ -1,8 +1,12 @@
 package lineage
 
 import (
+	"slices"
+	"strings"
+
 	"github.com/schemagate/schemagate/internal/catalog"
 	"github.com/schemagate/schemagate/internal/sqlflow"
+	"github.com/schemagate/schemagate/sources"
 )
 
 // SQLAnalysis is what a statement reads and writes.
@@ -29,7 +33,8 @@ func AnalyzeSQL(snapshot *catalog.Snapshot, sql string, afford func(work int) bo
 		return &SQLAnalysis{Problem: traits.Title + " has no SQL"}
 	}
 	analysis := sqlflow.Parse(dialect, sql).ResolveWithin(sqlflow.InSnapshot(snapshot.Snapshot), afford)
-	result := &SQLAnalysis{Problem: analysis.Problem}
+	result := &SQLAnalysis{Problem: strings.Join(append(unknownTables(snapshot, analysis), analysis.Problem), "; ")}
+	result.Problem = strings.TrimSuffix(result.Problem, "; ")
 	for _, read := range analysis.Reads {
 		result.Reads = append(result.Reads, read.String())
 	}
@@ -44,4 +49,16 @@ func AnalyzeSQL(snapshot *catalog.Snapshot, sql string, afford func(work int) bo
 		result.Flows = append(result.Flows, shown)
 	}
 	return result
+}
+
+// unknownTables has a problem for the first few tables that neither the snapshot has nor the script makes.
+func unknownTables(snapshot *catalog.Snapshot, analysis sqlflow.Analysis) (problems []string) {
+	const few = 5
+	for _, table := range analysis.Tables() {
+		mayMake := func(write sqlflow.Write) bool { return write.TableRef == table && len(write.Commands) == 0 }
+		if table.Table == nil && len(problems) < few && !slices.ContainsFunc(analysis.Writes, mayMake) {
+			problems = append(problems, "the connection has no table "+table.String()+sources.DidYouMean(snapshot.SuggestTables(table.String())))
+		}
+	}
+	return problems
 }

@@ -93,7 +93,7 @@ func (c *checker) nearTables(q *query, at int) (near []candidate) {
 // nearColumns has the slips, then the same column of another table, then the columns whose names hold the word.
 func (c *checker) nearColumns(q *query, word string, at int) []candidate {
 	known := map[string]bool{}
-	for _, table := range tablesOf(q.resolution.Analysis) {
+	for _, table := range q.resolution.Analysis.Tables() {
 		for i := 0; table.Table != nil && i < len(table.Table.Fields); i++ {
 			known[table.Table.Fields[i].Name] = true
 		}

@@ -5,23 +5,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/schemagate/schemagate/internal/sqlflow"
 	"github.com/schemagate/schemagate/internal/sqlflow/use"
 	"github.com/schemagate/schemagate/sources"
 	"github.com/schemagate/schemagate/sources/lex"
 )
-
-func tablesOf(analysis sqlflow.Analysis) (tables []*sqlflow.TableRef) {
-	for _, read := range analysis.Reads {
-		tables = append(tables, read.TableRef)
-	}
-	for _, write := range analysis.Writes {
-		if !slices.Contains(tables, write.TableRef) {
-			tables = append(tables, write.TableRef)
-		}
-	}
-	return tables
-}
 
 func idOf(name []sources.Identifier) (id sources.TableID) {
 	if last := len(name) - 1; last > 0 {
@@ -35,7 +22,7 @@ func idOf(name []sources.Identifier) (id sources.TableID) {
 // setApartUnseen takes out the faults about tables that the connection would not show if they were there.
 func (c *checker) setApartUnseen(q *query) {
 	rules := c.Snapshot.Rules()
-	for _, table := range tablesOf(q.resolution.Analysis) {
+	for _, table := range q.resolution.Analysis.Tables() {
 		if table.Table != nil {
 			continue
 		}
@@ -65,7 +52,7 @@ func (c *checker) gaps(q *query) (gaps []string) {
 	for _, why := range q.unseen {
 		gaps = append(gaps, why+", so its columns are not checked")
 	}
-	for _, table := range tablesOf(q.resolution.Analysis) {
+	for _, table := range q.resolution.Analysis.Tables() {
 		if table.Table != nil && !table.Table.Complete() {
 			gaps = append(gaps, "not all columns of "+table.String()+" are known")
 		}

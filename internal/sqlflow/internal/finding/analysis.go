@@ -28,6 +28,20 @@ func (a *Analysis) Cut() bool {
 		strings.Contains(a.Problem, model.TablesLeftOut)
 }
 
+// Tables lists those that are read or written, each once.
+func (a *Analysis) Tables() (tables []*TableRef) {
+	read := map[*TableRef]bool{}
+	for _, r := range a.Reads {
+		tables, read[r.TableRef] = append(tables, r.TableRef), true
+	}
+	for _, w := range a.Writes {
+		if !read[w.TableRef] {
+			tables = append(tables, w.TableRef)
+		}
+	}
+	return tables
+}
+
 // UnknownColumns is the entry of [Analysis.Columns] for a star that could not be expanded.
 const UnknownColumns = "*"
 
