@@ -58,7 +58,7 @@ linters:
               desc: asset imports nothing of ours
         domain:
           files:
-            - "**/internal/{alert,auth,bi,catalog,check,gate,lineage,pull,search,usecase}/**"
+            - "**/internal/{alert,auth,bi,catalog,check,dbt,gate,lineage,pull,search,usecase}/**"
             - "!$test"
           deny:
             - { pkg: github.com/schemagate/schemagate/internal/store, desc: the store implements the domain's interfaces }
@@ -67,7 +67,7 @@ linters:
             - { pkg: github.com/schemagate/schemagate/resolvers, desc: the domain knows no transport }
             - { pkg: github.com/schemagate/schemagate/graph, desc: the domain knows no transport }
         below-usecase:
-          files: ["**/internal/{alert,auth,bi,budget,catalog,check,gate,lineage,pull,search}/**", "!$test"]
+          files: ["**/internal/{alert,auth,bi,budget,catalog,check,dbt,gate,lineage,pull,search}/**", "!$test"]
           deny:
             - { pkg: github.com/schemagate/schemagate/internal/usecase, desc: usecase is a layer above }
         below-pull:
@@ -80,6 +80,7 @@ linters:
           files: ["**/internal/{catalog,lineage}/**", "!$test"]
           deny:
             - { pkg: github.com/schemagate/schemagate/internal/bi, desc: bi is a layer above }
+            - { pkg: github.com/schemagate/schemagate/internal/dbt, desc: dbt is a layer above }
         below-feeds:
           files: ["**/internal/lineage/*.go", "**/internal/lineage/{identity,journal,openlineage}/**", "!$test"]
           deny:

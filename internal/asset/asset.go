@@ -24,6 +24,7 @@ const (
 	Trigger   Kind = "TRIGGER"
 	Policy    Kind = "POLICY"
 	Statement Kind = "STATEMENT"
+	Exposure  Kind = "EXPOSURE"
 )
 
 // Asset is anything that has a URN.
@@ -60,6 +61,7 @@ const (
 	ChartScheme        Scheme = "chart"         // as a dashboard
 	BIDatasetScheme    Scheme = "bi-dataset"    // as a dashboard
 	BIQueryScheme      Scheme = "bi-query"      // as a dashboard
+	ExposureScheme     Scheme = "exposure"      // the id of a dbt import, dbt's unique id
 )
 
 const prefix = "urn:schemagate:"

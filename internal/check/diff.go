@@ -68,7 +68,7 @@ func unseenIn(snapshot *sources.Snapshot, which string) (gaps []string) {
 		}
 	}
 	if partial > 0 {
-		add("%s could be read only in part", counted(partial, "table"))
+		add("%s could be read only in part", Counted(partial, "table"))
 	}
 	return gaps
 }

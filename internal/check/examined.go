@@ -13,7 +13,8 @@ import (
 	"github.com/schemagate/schemagate/sources/object"
 )
 
-func counted(count int, noun string) string {
+// Counted writes "1 policy" and "2 policies".
+func Counted(count int, noun string) string {
 	switch stem, endsInY := strings.CutSuffix(noun, "y"); {
 	case count == 1:
 	case endsInY:
@@ -25,7 +26,7 @@ func counted(count int, noun string) string {
 }
 
 func examinedFiles(prepared *script.Script, statements int) []string {
-	phrases := []string{counted(statements, "statement") + " in " + counted(len(prepared.Files), "file")}
+	phrases := []string{Counted(statements, "statement") + " in " + Counted(len(prepared.Files), "file")}
 	if len(prepared.LeftOut) > 0 {
 		phrases = append(phrases, "not the way back ("+lineage.Some(prepared.LeftOut)+")")
 	}
@@ -33,7 +34,7 @@ func examinedFiles(prepared *script.Script, statements int) []string {
 }
 
 func examinedAfter(after *sources.Snapshot, namespace, home string) string {
-	phrase := "a migrated database of " + counted(len(after.Tables()), "table")
+	phrase := "a migrated database of " + Counted(len(after.Tables()), "table")
 	if namespace != home {
 		phrase += fmt.Sprintf(", with its schema %q as %q", namespace, home)
 	}
@@ -48,24 +49,24 @@ func (t *Target) examined() []string {
 		counts[ref.Object.Kind]++
 	}
 	counts["view"] = counts[""]
-	inside := []string{counted(len(t.Baseline.Snapshot.Tables())-counts["view"], "table")}
+	inside := []string{Counted(len(t.Baseline.Snapshot.Tables())-counts["view"], "table")}
 	for _, kind := range []string{"view", object.Routines.Name, object.Triggers.Name, object.Policies.Name} {
 		if counts[kind] > 0 {
-			inside = append(inside, counted(counts[kind], kind))
+			inside = append(inside, Counted(counts[kind], kind))
 		}
 	}
 	phrases := []string{joined(inside) + ", " + origins[t.Origin]}
 	if !t.Baseline.Coverage.Whole() {
 		phrases = append(phrases, "not what the connection excludes")
 	}
-	return append(append(phrases, t.examinedOutside()...), t.Statements.Examined...)
+	return append(append(phrases, examinedOutside(t.Graph)...), t.Statements.Examined...)
 }
 
-func (t *Target) examinedOutside() (phrases []string) {
-	if t.Graph == nil {
+func examinedOutside(graph *lineage.Graph) (phrases []string) {
+	if graph == nil {
 		return []string{"not jobs, BI assets or mappings (no gateway)"}
 	}
-	counts := t.Graph.Counts()
+	counts := graph.Counts()
 	var known, unknown []string
 	for _, group := range []struct {
 		noun  string
@@ -76,10 +77,13 @@ func (t *Target) examinedOutside() (phrases []string) {
 		{"mapping", counts[asset.Mapping]},
 	} {
 		if group.count > 0 {
-			known = append(known, counted(group.count, group.noun))
+			known = append(known, Counted(group.count, group.noun))
 		} else {
 			unknown = append(unknown, group.noun+"s")
 		}
+	}
+	if exposures := counts[asset.Exposure]; exposures > 0 {
+		known = append(known, Counted(exposures, "dbt exposure"))
 	}
 	if len(known) > 0 {
 		phrases = append(phrases, joined(known))

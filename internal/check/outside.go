@@ -46,6 +46,11 @@ func (r *reporter) addOutside(ctx context.Context, result *gate.Result) error {
 		}
 	}
 	r.Findings = slices.DeleteFunc(r.Findings, func(f *Finding) bool { return f.Message == "" })
+	r.addGaps(beyond)
+	return nil
+}
+
+func (r *Report) addGaps(beyond *impact.Impact) {
 	r.Truncated = beyond.Truncated
 	if r.Truncated {
 		beyond.Gaps = append(beyond.Gaps, "more is affected than is listed")
@@ -53,7 +58,6 @@ func (r *reporter) addOutside(ctx context.Context, result *gate.Result) error {
 	for _, gap := range beyond.Gaps {
 		r.Gaps = append(r.Gaps, &Gap{Message: gap})
 	}
-	return nil
 }
 
 // addOutside takes a nil change where none is the cause.

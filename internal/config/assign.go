@@ -29,6 +29,7 @@ var selectors = []selector{
 	{"jobs", asset.Job, label.CheckTitle, false},
 	{"dashboards", asset.Dashboard, label.CheckTitle, false},
 	{"charts", asset.Chart, label.CheckTitle, false},
+	{"exposures", asset.Exposure, label.CheckTitle, false},
 }
 
 func selectorKeys(among []selector) (keys []string) {

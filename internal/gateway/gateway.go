@@ -17,6 +17,7 @@ import (
 	"github.com/schemagate/schemagate/internal/catalog"
 	"github.com/schemagate/schemagate/internal/check/database"
 	"github.com/schemagate/schemagate/internal/config"
+	"github.com/schemagate/schemagate/internal/dbt"
 	"github.com/schemagate/schemagate/internal/httpapi"
 	"github.com/schemagate/schemagate/internal/lineage"
 	"github.com/schemagate/schemagate/internal/lineage/feeds"
@@ -88,6 +89,7 @@ func New(ctx context.Context, options Options) (_ *Gateway, err error) {
 		Store: state, Catalog: g.Catalog, Vault: vault, Lineage: g.Lineage.Service, Budget: pool, Logger: logger,
 		Tools: map[bi.Tool]bi.Reader{bi.Superset: superset.Reader{}, bi.Metabase: metabase.Reader{}},
 	})
+	g.DBT = dbt.New(g.Lineage.Service)
 	g.Search = search.New(search.Options{Catalog: g.Catalog, Lineage: g.Lineage.Service, MemoryBytes: 2 * options.Cache.MaxBytes})
 	g.Pulls, err = pull.New(ctx, pull.Options{
 		Store: state, Catalog: g.Catalog, Logger: logger, Concurrency: options.PullConcurrency, PerHost: options.PullsPerHost,

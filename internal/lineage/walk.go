@@ -41,6 +41,8 @@ const (
 	ByCode     Evidence = "CODE"
 	ByBI       Evidence = "BI"
 	ByMapping  Evidence = "MAPPING"
+	// ByDBT is what a project declares. Where a run or a view shows the same step, that is given in its place.
+	ByDBT Evidence = "DBT"
 )
 
 // Lineage is what a walk came to.
@@ -135,9 +137,14 @@ func (x *Index) pointsOf(of asset.Asset) (points []Point) {
 	return points
 }
 
+// NodeOfDataset returns nil where no unit uses the table.
+func (x *Index) NodeOfDataset(dataset asset.DatasetID) *Node {
+	return x.NodeAt(x.symlinks.Resolve(x.Databases, dataset, nil))
+}
+
 func (x *Index) nodesOfTable(table *catalog.Table) (nodes []*Node) {
 	if table.Skeleton() {
-		if n := x.NodeAt(x.symlinks.Resolve(x.Databases, table.Dataset, nil)); n != nil {
+		if n := x.NodeOfDataset(table.Dataset); n != nil {
 			nodes = append(nodes, n)
 		}
 		return nodes
@@ -215,7 +222,26 @@ func (d Direction) hops(from Point, first bool) (hops []hop) {
 	slices.SortFunc(hops, func(a, b hop) int {
 		return cmp.Or(ComparePoints(a.to, b.to), cmp.Compare(a.link.unit.kind.Evidence, b.link.unit.kind.Evidence), cmp.Compare(a.link.unit.id, b.link.unit.id))
 	})
-	return hops
+	return withoutRepeated(hops)
+}
+
+// withoutRepeated takes hops in order, in which a project's come before others to the same point.
+func withoutRepeated(hops []hop) []hop {
+	kept := hops[:0]
+	for i, h := range hops {
+		repeated := false
+		for next := i + 1; h.link.unit.kind.Evidence == ByDBT && next < len(hops) && hops[next].to == h.to && !repeated; next++ {
+			evidence := hops[next].link.unit.kind.Evidence
+			repeated = evidence == ByEvent || evidence == ByView
+			if repeated {
+				hops[next].flags |= h.flags & FlowsDirectly
+			}
+		}
+		if !repeated {
+			kept = append(kept, h)
+		}
+	}
+	return kept
 }
 
 func (l *Link) appendUses(hops []hop, field string) []hop {

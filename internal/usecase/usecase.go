@@ -12,6 +12,7 @@ import (
 	"github.com/schemagate/schemagate/internal/budget"
 	"github.com/schemagate/schemagate/internal/catalog"
 	"github.com/schemagate/schemagate/internal/check/database"
+	"github.com/schemagate/schemagate/internal/dbt"
 	"github.com/schemagate/schemagate/internal/fault"
 	"github.com/schemagate/schemagate/internal/lineage/feeds"
 	"github.com/schemagate/schemagate/internal/pull"
@@ -27,6 +28,7 @@ type Services struct {
 	Alerts  *alert.Service
 	Lineage *feeds.Lineage
 	BI      *bi.Service
+	DBT     *dbt.Service
 	Search  *search.Service
 	// Baselines are the databases as checks last read them.
 	Baselines *database.Baselines

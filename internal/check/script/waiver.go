@@ -32,13 +32,32 @@ func ParseWaiver(text string) *Waiver {
 	return &Waiver{Kind: strings.ToLower(found[1]), Name: found[2], Reason: found[3]}
 }
 
+// WaiversOf finds those in a text whose lines are not its file's, and puts them all at one place.
+func WaiversOf(at gate.Place, text string) (waivers []*Waiver) {
+	for line := range strings.Lines(text) {
+		if waiver := waiverIn(strings.TrimRight(line, "\r\n")); waiver != nil {
+			waiver.Place, waiver.From, waiver.To = at, at.Line, at.Line
+			waivers = append(waivers, waiver)
+		}
+	}
+	return waivers
+}
+
+// waiverIn returns nil for a line that has none.
+func waiverIn(line string) *Waiver {
+	if !strings.Contains(strings.ToLower(line), "schemagate:") {
+		return nil
+	}
+	found := waiverComment.FindStringSubmatch(plainSpaces.Replace(line))
+	if found == nil {
+		return nil
+	}
+	return ParseWaiver(found[1])
+}
+
 func (f *file) findWaivers() (waivers []*Waiver) {
 	for i, line := range f.lines {
-		if !strings.Contains(strings.ToLower(line), "schemagate:") {
-			continue
-		}
-		if found := waiverComment.FindStringSubmatch(plainSpaces.Replace(line)); found != nil {
-			waiver := ParseWaiver(found[1])
+		if waiver := waiverIn(line); waiver != nil {
 			waiver.Place, waivers = f.place(i), append(waivers, waiver)
 		}
 	}

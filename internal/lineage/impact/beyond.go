@@ -100,19 +100,13 @@ func (s *spread) runBeyond(causes []*Cause, afford func(work int) bool, found *I
 	}
 	room := MaxAffected
 	for _, cause := range causes {
-		s.seen, s.listed, s.followed, s.deadEnds = map[stepKey]bool{}, map[lineage.Point]*Affected{}, nil, 0
-		clear(s.refused)
+		s.forget()
 		level := s.changeSteps(cause)
 		for _, broken := range cause.Broken {
 			level = append(level, s.brokenSteps(broken)...)
 		}
-		s.search(level, room)
-		for _, gap := range s.lookalikeGaps() {
-			s.say(gap)
-		}
-		cause.Outside = s.best(room)
-		room -= len(s.listed)
-		if found.Truncated = room < 0; found.Truncated || !afford(10*(len(s.followed)+len(s.seen))) {
+		cause.Outside = s.searchWithin(level, &room)
+		if found.Truncated = room < 0; found.Truncated || !afford(s.work()) {
 			break
 		}
 	}
@@ -122,6 +116,26 @@ func (s *spread) runBeyond(causes []*Cause, afford func(work int) bool, found *I
 		found.Gaps = append(found.Gaps, s.graph.OutsideGaps(s.checked)...)
 	}
 }
+
+// forget makes ready for another cause.
+func (s *spread) forget() {
+	s.seen, s.listed, s.followed, s.deadEnds = map[stepKey]bool{}, map[lineage.Point]*Affected{}, nil, 0
+	clear(s.refused)
+}
+
+// searchWithin takes what it lists from the room, which is negative where that was too little.
+func (s *spread) searchWithin(level []*step, room *int) []*Affected {
+	s.search(level, *room)
+	for _, gap := range s.lookalikeGaps() {
+		s.say(gap)
+	}
+	affected := s.best(*room)
+	*room -= len(s.listed)
+	return affected
+}
+
+// work is what the last search took, in the gate's units.
+func (s *spread) work() int { return 10 * (len(s.followed) + len(s.seen)) }
 
 // nodesOf gives a table's own node or, where no version has it, its skeletons.
 func (s *spread) nodesOf(id sources.TableID) []*lineage.Node {

@@ -12,6 +12,7 @@ import (
 // followLinks goes on to those who read a table or a BI asset.
 func (s *spread) followLinks(from *step) {
 	for _, l := range from.Out {
+		from := crossing(from, l)
 		switch {
 		case l.OfCode():
 			if from.effect == stalls && fills(l) && l.Job.Kind == asset.Routine {
@@ -24,6 +25,16 @@ func (s *spread) followLinks(from *step) {
 			s.followField(s.over(from, l), l)
 		}
 	}
+}
+
+// crossing leaves a check's verdict behind at a dbt model. The database's view may survive, and the next run still fails.
+func crossing(from *step, l *lineage.Link) *step {
+	if !from.judged || l.Source().Evidence != lineage.ByDBT {
+		return from
+	}
+	unjudged := *from
+	unjudged.judged = false
+	return &unjudged
 }
 
 // isRewritten reports whether the engine writes a new name into a view, whose columns keep theirs.

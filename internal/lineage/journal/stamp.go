@@ -23,9 +23,9 @@ func (s Stamp) Time() time.Time {
 // AheadOf reports whether the stamp lies beyond the other by more than clocks differ.
 func (s Stamp) AheadOf(other Stamp) bool { return s > other+clockSkew }
 
-// Believed is the stamp's time, unless that was still to come when it was received.
+// Believed is the stamp's time, unless that was still to come when it was received, if that is known.
 func (s Stamp) Believed(receivedAt time.Time) time.Time {
-	if s.AheadOf(StampAt(receivedAt)) {
+	if !receivedAt.IsZero() && s.AheadOf(StampAt(receivedAt)) {
 		return receivedAt
 	}
 	return s.Time()

@@ -1,0 +1,215 @@
+package artifact
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strconv"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/schemagate/schemagate/internal/fault"
+)
+
+const (
+	// MaxFileBytes bounds each of dbt's files.
+	MaxFileBytes = 512 << 20
+	// MaxUploadBytes bounds what is left of both once they are encoded again.
+	MaxUploadBytes = 128 << 20
+	// MaxNodes bounds a manifest's resources, tests included.
+	MaxNodes = 200_000
+
+	oldestManifest, newestManifest = 9, 12
+
+	manifestFile, catalogFile = "manifest.json", "catalog.json"
+)
+
+// Target is what is read of a target folder. Its JSON form is what a gateway is sent.
+type Target struct {
+	Manifest *Manifest `json:"manifest"`
+	// Catalog is nil where there is none.
+	Catalog *Catalog `json:"catalog,omitempty"`
+}
+
+// ReadFolder reads a target folder, or the one that a manifest is in.
+func ReadFolder(folder string) (*Target, error) {
+	manifest := filepath.Join(folder, manifestFile)
+	switch info, err := os.Stat(folder); {
+	case errors.Is(err, fs.ErrNotExist):
+		return nil, fmt.Errorf("there is no folder %s: name dbt's target folder, which `dbt compile` makes", folder)
+	case err == nil && !info.IsDir():
+		manifest, folder = folder, filepath.Dir(folder)
+	}
+	t := &Target{Manifest: &Manifest{}, Catalog: &Catalog{}}
+	err := readFile(manifest, "manifest", t.Manifest, &t.Manifest.Metadata)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, noManifest(folder)
+	} else if err != nil {
+		return nil, err
+	}
+	err = readFile(filepath.Join(folder, catalogFile), "catalog", t.Catalog, &t.Catalog.Metadata)
+	if errors.Is(err, fs.ErrNotExist) {
+		t.Catalog = nil
+	} else if err != nil {
+		return nil, err
+	}
+	return t, t.validate()
+}
+
+func noManifest(folder string) error {
+	inner := filepath.Join(folder, "target")
+	if _, err := os.Stat(filepath.Join(inner, manifestFile)); err == nil {
+		return fmt.Errorf("there is no %s in %s: name its target folder, %s", manifestFile, folder, inner)
+	}
+	return fmt.Errorf("there is no %s in %s: name dbt's target folder, after `dbt compile` or `dbt docs generate`", manifestFile, folder)
+}
+
+func readFile(path, kind string, into any, metadata *Metadata) error {
+	info, err := os.Stat(path)
+	if err != nil {
+		return err
+	}
+	if info.Size() > MaxFileBytes {
+		return fmt.Errorf("%s is larger than the limit of %d MiB", path, MaxFileBytes>>20)
+	}
+	content, err := os.ReadFile(path)
+	if err != nil {
+		return err
+	}
+	// Without a byte order mark this copies, and cannot fail.
+	content, _, _ = transform.Bytes(unicode.BOMOverride(transform.Nop), content)
+	err = json.Unmarshal(content, into)
+	// Another version, or another file, explains a value of the wrong type.
+	if _, syntax := errors.AsType[*json.SyntaxError](err); !syntax {
+		if err := metadata.check(path, kind); err != nil {
+			return err
+		}
+	}
+	return explain(path, content, err)
+}
+
+// Decode reads the JSON form, in which the two files may be whole.
+func Decode(content []byte) (*Target, error) {
+	t := &Target{}
+	err := json.Unmarshal(content, t)
+	switch _, syntax := errors.AsType[*json.SyntaxError](err); {
+	case syntax:
+		return nil, explain("the body", content, err)
+	case t.Manifest == nil:
+		return nil, fault.New(fault.BadUserInput, `the body must be {"manifest": …, "catalog": …}, of which the catalog may be left out`)
+	}
+	if err := t.Manifest.Metadata.check(manifestFile, "manifest"); err != nil {
+		return nil, err
+	}
+	if t.Catalog != nil {
+		if err := t.Catalog.Metadata.check(catalogFile, "catalog"); err != nil {
+			return nil, err
+		}
+	}
+	if err != nil {
+		return nil, explain("the body", content, err)
+	}
+	return t, t.validate()
+}
+
+// Footprint is the most memory that decoding takes. Two bytes can make a whole node.
+func Footprint(content []byte) int {
+	const bytesPerObject, bytesPerElement = 400, 48
+	return len(content) + bytesPerObject*bytes.Count(content, []byte("{")) + bytesPerElement*bytes.Count(content, []byte(","))
+}
+
+// explain never repeats the content, which holds SQL.
+func explain(name string, content []byte, err error) error {
+	syntax, isSyntax := errors.AsType[*json.SyntaxError](err)
+	mismatch, isMismatch := errors.AsType[*json.UnmarshalTypeError](err)
+	switch {
+	case err == nil:
+		return nil
+	case len(bytes.TrimSpace(content)) == 0:
+		return fault.New(fault.BadUserInput, "%s is empty", name)
+	case isMismatch:
+		return fault.New(fault.BadUserInput, "%s is not as dbt writes it: %s has the wrong JSON type, near byte %d", name, mismatch.Field, mismatch.Offset)
+	case !isSyntax:
+		return fault.New(fault.BadUserInput, "%s is not as dbt writes it", name)
+	case bytes.HasPrefix(content, []byte{0x1f, 0x8b}), bytes.HasPrefix(content, []byte("PK")):
+		return fault.New(fault.BadUserInput, "%s is compressed: unpack it", name)
+	case bytes.IndexByte(content[:min(len(content), 4)], 0) >= 0:
+		return fault.New(fault.BadUserInput, "%s holds NUL bytes: save it as UTF-8", name)
+	case syntax.Offset >= int64(len(content)) && !bytes.Contains([]byte(syntax.Error()), []byte("after top-level")):
+		return fault.New(fault.BadUserInput, "%s is cut off after %d bytes: dbt may still have been writing it, or its download failed", name, len(content))
+	}
+	return fault.New(fault.BadUserInput, "%s is not valid JSON at line %d, byte %d", name, 1+bytes.Count(content[:syntax.Offset], []byte("\n")), syntax.Offset)
+}
+
+var schemaVersion = regexp.MustCompile(`/([a-z-]{1,40})/v(\d{1,4})(?:\.json|/)`)
+
+func (m *Metadata) check(name, kind string) error {
+	found := schemaVersion.FindStringSubmatch(m.SchemaVersion)
+	if found == nil {
+		return fault.New(fault.BadUserInput, "%s is not a dbt %s: it has no metadata.dbt_schema_version", name, kind)
+	}
+	switch version, _ := strconv.Atoi(found[2]); {
+	case found[1] != kind:
+		return fault.New(fault.BadUserInput, "%s is dbt's %s, and not its %s", name, found[1], kind)
+	case kind == "catalog" && version != 1:
+		return fault.New(fault.BadUserInput, "%s is a catalog v%d, and only v1 can be read", name, version)
+	case kind == "manifest" && (version < oldestManifest || version > newestManifest):
+		return fault.New(fault.BadUserInput, "%s is a manifest v%d, and only v%d to v%d can be read, which dbt writes since 1.5", name, version, oldestManifest, newestManifest)
+	}
+	return nil
+}
+
+func (t *Target) validate() error {
+	m := t.Manifest
+	if len(m.Nodes)+len(m.Sources)+len(m.Exposures)+len(m.Metrics)+len(m.SemanticModels)+len(m.SavedQueries)+len(m.Functions)+len(m.Macros) > MaxNodes {
+		return fault.New(fault.LimitExceeded, "%s has more than the limit of %d resources", manifestFile, MaxNodes)
+	}
+	tables, inSQL, compiled := len(m.Sources), 0, 0
+	for _, n := range m.Nodes {
+		switch {
+		case n.ResourceType == "seed", n.Language == "python":
+			tables++
+		case n.ResourceType != "model" && n.ResourceType != "snapshot":
+		case n.CompiledCode != "":
+			compiled++
+		default:
+			inSQL++
+		}
+	}
+	switch {
+	case tables+inSQL+compiled == 0:
+		return fault.New(fault.BadUserInput, "%s has no model, seed, snapshot or source", manifestFile)
+	case inSQL > 0 && compiled == 0:
+		return fault.New(fault.BadUserInput, "%s has no compiled SQL, as after `dbt parse`, `dbt ls` or `dbt test`: run `dbt compile` or `dbt docs generate` last", manifestFile)
+	case t.Catalog != nil && len(t.Catalog.Nodes) > 0 && !t.catalogFits():
+		return fault.New(fault.BadUserInput, "%s has none of the manifest's nodes, so it is of another project: run `dbt docs generate`, or delete it", catalogFile)
+	}
+	return nil
+}
+
+func (t *Target) catalogFits() bool {
+	for id := range t.Catalog.Nodes {
+		if _, known := t.Manifest.Nodes[id]; known {
+			return true
+		}
+	}
+	return false
+}
+
+// Encode gives the JSON form.
+func (t *Target) Encode() ([]byte, error) {
+	var encoded bytes.Buffer
+	encoder := json.NewEncoder(&encoded)
+	encoder.SetEscapeHTML(false)
+	err := encoder.Encode(t)
+	if encoded.Len() > MaxUploadBytes {
+		return nil, fmt.Errorf("the project's SQL, columns and descriptions are larger than the limit of %d MiB", MaxUploadBytes>>20)
+	}
+	return encoded.Bytes(), err
+}

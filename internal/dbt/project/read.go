@@ -1,0 +1,293 @@
+package project
+
+import (
+	"cmp"
+	"context"
+	"crypto/md5"
+	"encoding/hex"
+	"maps"
+	"net/url"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/schemagate/schemagate/internal/asset"
+	"github.com/schemagate/schemagate/internal/budget"
+	"github.com/schemagate/schemagate/internal/dbt/artifact"
+	"github.com/schemagate/schemagate/internal/fault"
+	"github.com/schemagate/schemagate/internal/sqlflow"
+	"github.com/schemagate/schemagate/sources"
+)
+
+// NameOf is the name in dbt_project.yml.
+func NameOf(m *artifact.Manifest) string {
+	if m.Metadata.ProjectName != "" {
+		return m.Metadata.ProjectName
+	}
+	counts := map[string]int{}
+	for _, nodes := range []map[string]artifact.Node{m.Nodes, m.Sources} {
+		for _, n := range nodes {
+			counts[n.Package]++
+		}
+	}
+	commonest := ""
+	for _, name := range slices.Sorted(maps.Keys(counts)) {
+		if sum := md5.Sum([]byte(name)); hex.EncodeToString(sum[:]) == m.Metadata.ProjectID {
+			return name
+		}
+		if counts[name] > counts[commonest] {
+			commonest = name
+		}
+	}
+	return cmp.Or(commonest, "dbt")
+}
+
+type reader struct {
+	*Project
+	*artifact.Target
+	graph
+	fresh  bool
+	owners map[string]string
+}
+
+// Read takes the SQL for the fallback's where the adapter is none that is known. Tests and semantic
+// models are parsed only when they are resolved.
+func Read(ctx context.Context, t *artifact.Target, fallback sources.Dialect) (*Project, error) {
+	dialect, _ := sources.AnyDialectOf(t.Manifest.Metadata.Adapter)
+	p := &Project{Name: NameOf(t.Manifest), Dialect: cmp.Or(dialect, fallback), Nodes: map[string]*Node{}}
+	r := &reader{Project: p, Target: t, graph: newGraph(t.Manifest), fresh: catalogIsFresh(t), owners: map[string]string{}}
+	for _, group := range t.Manifest.Groups {
+		r.owners[group.Name] = group.Owner.String()
+	}
+	for _, id := range slices.Sorted(maps.Keys(r.resources)) {
+		raw := r.resources[id]
+		kind := kindOf(raw)
+		if kind == "" {
+			continue
+		}
+		n := r.node(id, kind, raw)
+		if err := cmp.Or(r.refusal(), n.validate()); err != nil {
+			return nil, err
+		}
+		if !kind.Probes() {
+			if err := p.parse(ctx, n); err != nil {
+				return nil, err
+			}
+		}
+		p.Nodes[id] = n
+	}
+	return p, nil
+}
+
+// parse reduces a node's SQL, if it has any, at the expense of the context's account.
+func (p *Project) parse(ctx context.Context, n *Node) error {
+	if n.SQL == "" {
+		return nil
+	}
+	const keptPerByte = 8
+	account, size := budget.Of(ctx), min(len(n.SQL), sqlflow.MaxSize)
+	if err := cmp.Or(ctx.Err(), account.Work(), account.Hold(size*sqlflow.BytesPerText)); err != nil {
+		return err
+	}
+	n.Script = sqlflow.Parse(p.Dialect, n.SQL)
+	account.Release(size * (sqlflow.BytesPerText - keptPerByte))
+	return nil
+}
+
+func catalogIsFresh(t *artifact.Target) bool {
+	if t.Catalog == nil {
+		return false
+	}
+	manifest, catalog := t.Manifest.Metadata, t.Catalog.Metadata
+	parsedAt, _ := time.Parse(time.RFC3339, manifest.GeneratedAt)
+	readAt, _ := time.Parse(time.RFC3339, catalog.GeneratedAt)
+	return manifest.InvocationID != "" && manifest.InvocationID == catalog.InvocationID || readAt.After(parsedAt)
+}
+
+// kindOf is empty for what is no node.
+func kindOf(raw *artifact.Node) Kind {
+	switch kind := Kind(strings.ReplaceAll(raw.ResourceType, "_", " ")); {
+	case raw.Config.Enabled != nil && !*raw.Config.Enabled, raw.Config.Materialized == "ephemeral":
+		return ""
+	case kind == Model && raw.File == "" && raw.CompiledCode == "":
+		return Foreign
+	case kind.Built(), kind.Probes(), kind == Source, kind == Exposure:
+		return kind
+	}
+	return ""
+}
+
+var tableKinds = map[string]sources.TableKind{
+	"view": sources.KindView, "materialized_view": sources.KindMaterializedView, "dynamic_table": sources.KindMaterializedView,
+	"table": sources.KindTable, "incremental": sources.KindTable, "snapshot": sources.KindTable, "seed": sources.KindTable,
+}
+
+func (r *reader) node(id string, kind Kind, raw *artifact.Node) *Node {
+	n := &Node{ID: id, Kind: kind, Name: raw.Name, Parents: r.parentsOf(id), Python: raw.Language == "python"}
+	if raw.Package == r.Name {
+		n.File = strings.ReplaceAll(raw.File, `\`, "/")
+	}
+	if !n.Python {
+		n.SQL = raw.CompiledCode
+	}
+	switch kind {
+	case Test:
+		if n.SQL == "" && raw.ColumnName != "" && slices.Contains(n.Parents, raw.AttachedNode) {
+			n.Parents, n.Needs = []string{raw.AttachedNode}, []string{raw.ColumnName}
+		}
+	case SemanticModel:
+		n.SQL = r.queryOf(n, raw)
+	case Exposure:
+		n.Documentation = r.documentation(raw)
+		n.Declared = &Declaration{Type: raw.Type, Label: raw.Label, URL: webAddress(raw.URL), OwnerEmail: raw.Owner.Email.String()}
+	default:
+		// The id tells a model's versions apart, and has a source's name.
+		if parts := strings.SplitN(id, ".", 3); len(parts) == 3 {
+			n.Name = parts[2]
+		}
+		n.Table, n.Documentation = r.tableOf(raw), r.documentation(raw)
+		n.Catalog = r.catalogOf(n)
+		n.FreshCatalog = r.fresh && n.Catalog != nil
+		if kind.Built() {
+			n.Digest = r.digestOf(id)
+			r.configure(n, raw)
+		}
+	}
+	return n
+}
+
+func (n *Node) validate() error {
+	longest := max(len(n.ID), len(n.Name))
+	for _, part := range n.Table {
+		longest = max(longest, len(part.Text))
+	}
+	for _, field := range n.Catalog {
+		longest = max(longest, len(field.Name))
+	}
+	switch {
+	case longest > sources.MaxNameBytes:
+		return fault.New(fault.LimitExceeded, "%.120q has a name of more than %d bytes", n.ID, sources.MaxNameBytes)
+	case n.Name == "" || n.Table != nil && n.Table.Last() == "":
+		return fault.New(fault.BadUserInput, "manifest.json is not as dbt writes it: %.120q has no name", n.ID)
+	}
+	return nil
+}
+
+// tableOf takes from the relation's name only how it is quoted, which the project's settings decide.
+func (r *reader) tableOf(raw *artifact.Node) (name Name) {
+	written, rule := sources.SplitName(raw.RelationName), r.Dialect.Traits().Tables
+	texts := []string{raw.Database, raw.Schema, cmp.Or(raw.Identifier, raw.Alias, raw.Name)}
+	// An adapter without databases leaves that out of the relation, and may repeat the schema in its place.
+	if len(written) == 2 && raw.Database == raw.Schema {
+		texts[0] = ""
+	}
+	for i, text := range texts {
+		part := sources.Identifier{Text: text}
+		if own := sources.SplitName(text); len(own) == 1 {
+			part = own[0] // Some projects put the quotes into the name.
+		}
+		if at := len(written) - len(texts) + i; raw.RelationName != "" && at >= 0 {
+			part.Quoted = part.Quoted || written[at].Quoted
+			if !part.Quoted && rule == sources.FoldLower {
+				part.Text = rule.Fold(part.Text)
+			}
+		}
+		part.Quoted = part.Quoted && rule == sources.FoldUpper && rule.Fold(part.Text) != part.Text
+		if part.Text != "" || i == len(texts)-1 {
+			name = append(name, part)
+		}
+	}
+	return name
+}
+
+// catalogOf passes over an entry that is of the table which the node had before.
+func (r *reader) catalogOf(n *Node) (fields []sources.Field) {
+	if r.Catalog == nil {
+		return nil
+	}
+	table, found := r.Catalog.Nodes[n.ID]
+	if !found {
+		table = r.Catalog.Sources[n.ID]
+	}
+	// A source may stand for the shards of a table: events_*.
+	name, _, _ := strings.Cut(strings.ToLower(n.Table.Last()), "*")
+	if listed := strings.ToLower(table.Metadata.Name); listed != "" && listed != name && (len(name) == len(n.Table.Last()) || !strings.HasPrefix(listed, name)) {
+		return nil
+	}
+	for name, column := range table.Columns {
+		fields = append(fields, sources.Field{Name: name, Type: column.Type})
+	}
+	slices.SortFunc(fields, func(a, b sources.Field) int {
+		return cmp.Or(cmp.Compare(table.Columns[a.Name].Index, table.Columns[b.Name].Index), strings.Compare(a.Name, b.Name))
+	})
+	return fields
+}
+
+// configure notes what dbt's materializations do beyond running the SQL.
+func (r *reader) configure(n *Node, raw *artifact.Node) {
+	config := &raw.Config
+	n.TableKind = tableKinds[config.Materialized]
+	n.Placement = artifact.DigestOf(strings.ToLower(config.Database.String()), strings.ToLower(config.Schema.String()))
+	if written := raw.Unrendered; written.Database+written.Schema != "" {
+		n.Written = artifact.DigestOf(string(written.Database), string(written.Schema))
+	}
+	if config.Contract.Enforced {
+		n.Needs = slices.Sorted(maps.Keys(raw.Columns))
+	}
+	switch {
+	case n.Kind == Snapshot:
+		n.Keeps, n.Needs = true, slices.Concat(n.Needs, config.UniqueKey, config.UpdatedAt, config.CheckCols)
+		added := []string{"dbt_scd_id", "dbt_updated_at", "dbt_valid_from", "dbt_valid_to"}
+		if config.HardDeletes == "new_record" {
+			added = append(added, "dbt_is_deleted")
+		}
+		for _, name := range added {
+			n.Added = append(n.Added, r.Dialect.Traits().Fields.Fold(cmp.Or(config.MetaColumns[name], name)))
+		}
+	case config.Materialized == "incremental":
+		n.Keeps, n.Needs = config.OnSchemaChange == "append_new_columns", append(n.Needs, config.UniqueKey...)
+		n.Rigid = !n.Keeps && config.OnSchemaChange != "sync_all_columns"
+	}
+}
+
+func (r *reader) documentation(raw *artifact.Node) asset.Documentation {
+	said := asset.Documentation{
+		Text: strings.TrimSpace(raw.Description),
+		Owner: cmp.Or(raw.Owner.String(), raw.Config.Meta.Owner.String(), raw.Meta.Owner.String(), raw.SourceMeta.Owner.String(),
+			r.owners[cmp.Or(raw.Group, raw.Config.Group)]),
+		Tags: distinct(raw.Tags, raw.Config.Tags),
+	}
+	for _, name := range slices.Sorted(maps.Keys(raw.Columns)) {
+		column := raw.Columns[name]
+		said.Fields = append(said.Fields, asset.FieldDocumentation{
+			Name: strings.Trim(name, "\"`"), Text: strings.TrimSpace(column.Description), Tags: distinct(column.Tags, column.Config.Tags),
+		})
+	}
+	return said
+}
+
+func distinct(lists ...[]string) []string {
+	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(lists...))))
+}
+
+// queryOf selects all that a semantic model takes from its table.
+func (r *reader) queryOf(n *Node, raw *artifact.Node) string {
+	var items []string
+	for _, element := range slices.Concat(raw.Entities, raw.Dimensions, raw.Measures) {
+		items = append(items, "("+cmp.Or(element.Expr.String(), element.Name)+"\n)")
+	}
+	if len(items) == 0 || len(n.Parents) != 1 || r.resources[n.Parents[0]] == nil {
+		return ""
+	}
+	return "select " + strings.Join(items, ", ") + " from " + r.resources[n.Parents[0]].RelationName
+}
+
+// webAddress is empty for what a browser should not open, and has no password.
+func webAddress(text string) string {
+	address, err := url.Parse(strings.TrimSpace(text))
+	if err != nil || address.Scheme != "http" && address.Scheme != "https" {
+		return ""
+	}
+	address.User = nil
+	return address.String()
+}
