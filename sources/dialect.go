@@ -45,6 +45,13 @@ type Traits struct {
 	Check func(Config) error
 	// InstanceScheme is that of URLs whose path is one of a host's named instances.
 	InstanceScheme, DefaultInstance string
+	// HostSuffix may follow an account's name in a dataset's namespace. Serverless is set where that has no host.
+	HostSuffix string
+	Serverless bool
+	// Lake is set where other such engines may read the same tables, under the same schema and name.
+	Lake bool
+	// DefaultCatalogs, in lower case, are the names of the catalog that schema.table is in.
+	DefaultCatalogs []string
 
 	// Depth is how many parts a table's full name has: 3 with schemas, 2 without.
 	Depth int

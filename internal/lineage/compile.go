@@ -113,6 +113,11 @@ func (c *Compiler) Table(dataset asset.DatasetID) *Node {
 	return c.use(found.end.node, found.end.as)
 }
 
+// BestName is where the symlinks of a dataset that has been looked up lead.
+func (c *Compiler) BestName(dataset asset.DatasetID) asset.DatasetID {
+	return c.resolved[dataset].end.as
+}
+
 func (c *Compiler) tableNode(at identity.Table) *Node {
 	n := c.NodeAt(at)
 	if n == nil {

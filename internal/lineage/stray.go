@@ -1,6 +1,11 @@
 package lineage
 
-import "github.com/schemagate/schemagate/internal/lineage/identity"
+import (
+	"maps"
+	"slices"
+
+	"github.com/schemagate/schemagate/internal/lineage/identity"
+)
 
 func (x *Index) addStray(n *Node) {
 	if name := n.StrayName(); name != "" {
@@ -42,6 +47,35 @@ func (x *Index) LookalikesOf(n *Node) (found []Suspect) {
 		}
 	}
 	return found
+}
+
+// Namesake is a skeleton that may be the same table as another.
+type Namesake struct {
+	Of, Other *Node
+	identity.Likeness
+}
+
+// NamesakesOf leaves out those that lineage itself shows to be other tables.
+func (x *Index) NamesakesOf(skeleton *Node) (found []Namesake) {
+	others := slices.Values(x.tables[skeleton.Key])
+	if name := skeleton.StrayName(); name != "" {
+		others = maps.Keys(x.strays[name])
+	}
+	for other := range others {
+		if other == skeleton || other.Recorded {
+			continue
+		}
+		likeness := skeleton.Likeness(other.Table)
+		bothWritten := len(skeleton.In) > 0 && len(other.In) > 0
+		if likeness != 0 && (likeness != identity.InCase || !bothWritten) && !feeds(skeleton, other) && !feeds(other, skeleton) {
+			found = append(found, Namesake{skeleton, other, likeness})
+		}
+	}
+	return found
+}
+
+func feeds(from, to *Node) bool {
+	return slices.ContainsFunc(to.In, func(l *Link) bool { return l.From == from })
 }
 
 // NodesAt lists the tables of a key.

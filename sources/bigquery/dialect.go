@@ -14,7 +14,8 @@ const Dialect sources.Dialect = "BIGQUERY"
 func init() {
 	sources.Register(sources.Traits{
 		Dialect: Dialect, Title: "BigQuery", Schemes: []string{"bigquery"}, Aliases: []string{"googlesql", "bigquery-cloud-sdk"}, Driverless: true,
-		DatabaseTitle: "Project", Tables: sources.ExactCase, Fields: sources.IgnoreCase, NamesOtherDatabases: true, Quotes: "`",
+		Serverless: true, DatabaseTitle: "Project", DatabaseIgnoresCase: true,
+		Tables: sources.ExactCase, Fields: sources.IgnoreCase, NamesOtherDatabases: true, Quotes: "`",
 		SQL: syntax.SQL{
 			Tokens: syntax.Tokens{HashComments: true, BackslashEscapes: true, DoubleQuotedStrings: true, TripleQuotes: true, UserIsName: true},
 			Names: syntax.Names{

@@ -14,6 +14,7 @@ const Dialect sources.Dialect = "SNOWFLAKE"
 func init() {
 	sources.Register(sources.Traits{
 		Dialect: Dialect, Title: "Snowflake", Schemes: []string{"snowflake"}, Driverless: true,
+		Port: 443, HostSuffix: ".snowflakecomputing.com",
 		Tables: sources.FoldUpper, Fields: sources.FoldUpper, DefaultSchema: "PUBLIC",
 		DatabaseIgnoresCase: true, NamesOtherDatabases: true, EmptySchema: true,
 		SQL: syntax.SQL{

@@ -19,6 +19,7 @@ const (
 func init() {
 	spark := sources.Traits{
 		Dialect: Dialect, Title: "Spark", Schemes: []string{"spark"}, Aliases: []string{"sparksql", "spark-sql", "spark2", "glue"}, Driverless: true,
+		Lake: true, DefaultCatalogs: []string{"spark_catalog", "hive_metastore"},
 		DatabaseTitle: "Catalog", Tables: sources.IgnoreCase, Fields: sources.IgnoreCase, DefaultSchema: "default",
 		DatabaseIgnoresCase: true, NamesOtherDatabases: true, Quotes: "`",
 		SQL: syntax.SQL{
@@ -35,11 +36,13 @@ func init() {
 
 	databricks := spark
 	databricks.Dialect, databricks.Title, databricks.Schemes, databricks.Aliases = Databricks, "Databricks", []string{"databricks", "unitycatalog"}, nil
+	databricks.Port = 443
 	sources.Register(databricks)
 
 	hive := spark
 	hive.Dialect, hive.Title, hive.Schemes, hive.Aliases = Hive, "Hive", []string{"hive"}, []string{"hive2", "hiveql"}
 	hive.Depth, hive.DatabaseTitle, hive.DefaultSchema, hive.SchemaIsDatabase = 2, "", "", true
 	hive.NestedComments, hive.RawStrings, hive.AliasesInSelect, hive.FilesInFrom = false, false, false, false
+	hive.Port = 9083
 	sources.Register(hive)
 }

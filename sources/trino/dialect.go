@@ -18,7 +18,7 @@ const (
 func init() {
 	family := sources.Traits{
 		Driverless: true, DatabaseTitle: "Catalog", Tables: sources.IgnoreCase, Fields: sources.IgnoreCase,
-		DatabaseIgnoresCase: true, NamesOtherDatabases: true,
+		Lake: true, DatabaseIgnoresCase: true, NamesOtherDatabases: true,
 		SQL: syntax.SQL{
 			Tokens:  syntax.Tokens{DollarStrings: true, UserIsName: true},
 			Names:   syntax.Names{PseudoColumns: strings.Fields("$path $bucket $partition $file_size $file_modified_time $row_id")},
@@ -37,5 +37,6 @@ func init() {
 	athena := family
 	athena.Dialect, athena.Title, athena.Schemes, athena.Aliases = Athena, "Athena", []string{"awsathena"}, []string{"athena"}
 	athena.DefaultSchema, athena.Quotes = "default", "\"`" // Its DDL is Hive's.
+	athena.Port, athena.DefaultCatalogs = 443, []string{"awsdatacatalog"}
 	sources.Register(athena)
 }

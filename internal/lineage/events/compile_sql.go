@@ -4,12 +4,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/schemagate/schemagate/internal/asset"
-	"github.com/schemagate/schemagate/internal/catalog"
 	"github.com/schemagate/schemagate/internal/lineage"
 	"github.com/schemagate/schemagate/internal/lineage/identity"
 	"github.com/schemagate/schemagate/internal/sqlflow"
-	"github.com/schemagate/schemagate/sources"
 )
 
 // qualify tells a run's links what else its SQL says: the fields that it writes, and that a part which
@@ -93,6 +90,13 @@ func claimSQL(c *lineage.Compiler, claim *claim, analysis sqlflow.Analysis, scop
 			l.Uncertain = !read.Certain
 		}
 	}
+	// A table that is not known may be a view of any input.
+	if slices.ContainsFunc(analysis.Reads, func(read sqlflow.Read) bool { return scope.Node(read.TableRef) == nil }) {
+		for l := range c.Links() {
+			l.Uncertain = true
+		}
+		return nil
+	}
 	return elsewhere
 }
 
@@ -122,46 +126,4 @@ func addUnmentioned(c *lineage.Compiler, analysis sqlflow.Analysis, scope lineag
 			l.Uncertain = true
 		}
 	}
-}
-
-// claimScope takes a name for the run's own dataset that ends in it. Any other is a table of the
-// run's database if it works in just one, and else may be anything, such as a Spark view.
-func claimScope(c *lineage.Compiler, claim *claim) lineage.SQLScope {
-	datasets := slices.Concat(claim.Tables, claim.Columns.Tables, claim.Outputs, claim.Among)
-	byLastPart := map[string][]asset.DatasetID{}
-	var fallback *identity.Defaults
-	databases := map[catalog.Address]bool{}
-	for _, dataset := range datasets {
-		parts := sources.SplitName(dataset.Name)
-		last := strings.ToLower(parts[len(parts)-1].Text)
-		byLastPart[last] = append(byLastPart[last], dataset)
-		if at := identity.Parse(dataset); at.Dialect == "" {
-			databases[catalog.Address{}] = true
-		} else {
-			databases[at.Address()], fallback = true, new(at.Defaults())
-		}
-	}
-	return func(name []sources.Identifier) *lineage.Node {
-		var matches []*lineage.Node
-		for _, dataset := range byLastPart[strings.ToLower(name[len(name)-1].Text)] {
-			if n := c.Table(dataset); endsIn(sources.SplitName(dataset.Name), name) && !slices.Contains(matches, n) {
-				matches = append(matches, n)
-			}
-		}
-		var meant *lineage.Node
-		if fallback != nil {
-			meant = c.Table(fallback.Dataset(name...))
-		}
-		switch {
-		case len(matches) == 0 && len(databases) > 1:
-			return nil
-		case len(matches) == 0 || slices.Contains(matches, meant):
-			return meant
-		}
-		return matches[0]
-	}
-}
-
-func endsIn(full, name []sources.Identifier) bool {
-	return len(name) <= len(full) && slices.EqualFunc(full[len(full)-len(name):], name, func(a, b sources.Identifier) bool { return strings.EqualFold(a.Text, b.Text) })
 }

@@ -49,11 +49,27 @@ func (s *Intake) parseSQLOf(event *openlineage.Event) lineage.Script {
 	if event.SQL == nil || strings.TrimSpace(event.SQL.Query) == "" {
 		return lineage.Script{}
 	}
-	dialect, named := sources.DialectOf(event.SQL.Dialect)
-	for _, dataset := range slices.Concat(event.Inputs, event.Outputs) {
-		if dialect == "" {
-			dialect = identity.Parse(dataset.DatasetID).Dialect
+	dialect, named := sources.AnyDialectOf(event.SQL.Dialect)
+	return s.graphs.ParseSQL(cmp.Or(dialect, guessDialect(event)), !named, event.SQL.Query)
+}
+
+// guessDialect is that of the engine that sent the event, or else of its first dataset that has one.
+func guessDialect(event *openlineage.Event) sources.Dialect {
+	if dialect, known := sources.AnyDialectOf(event.Integration); known {
+		return dialect
+	}
+	datasets := slices.Concat(event.Inputs, event.Outputs)
+	for _, dataset := range datasets {
+		if dialect := identity.DialectOf(dataset.DatasetID); dialect != "" && !dialect.Traits().Documents {
+			return dialect
 		}
 	}
-	return s.graphs.ParseSQL(dialect, !named, event.SQL.Query)
+	for _, dataset := range datasets {
+		if dataset.Symlinks != nil && len(*dataset.Symlinks) > 0 {
+			if dialect := identity.DialectOf((*dataset.Symlinks)[0].DatasetID); dialect != "" {
+				return dialect
+			}
+		}
+	}
+	return ""
 }

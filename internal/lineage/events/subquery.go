@@ -31,7 +31,7 @@ func (c *claim) takeSubqueries() []asset.DatasetID {
 func addSubquery(c *lineage.Compiler, dataset asset.DatasetID, output *lineage.Node) {
 	subquery := openlineage.ReadSubquery(dataset)
 	beside := identity.Parse(asset.DatasetID{Namespace: dataset.Namespace, Name: subquery.Prefix + "table"}).Defaults()
-	if beside.Dialect == "" {
+	if beside.Database == "" {
 		beside.Database, beside.Schema, _ = strings.Cut(subquery.Prefix, ".")
 		beside.Schema = strings.TrimSuffix(beside.Schema, ".")
 	}

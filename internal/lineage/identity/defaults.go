@@ -32,9 +32,9 @@ func DefaultsOf(db sources.Config, scheme, schema string) Defaults {
 	switch {
 	case traits.File:
 		d.namespace = scheme + "://" + db.Database
-	case db.Host == "":
+	case db.Host == "" || traits.Serverless:
 		d.namespace = scheme
-	case db.Port == 0 && db.Dialect == "":
+	case db.Port == 0 && (db.Dialect == "" || traits.Driverless):
 		d.namespace = scheme + "://" + db.Host
 	default:
 		d.namespace = scheme + "://" + net.JoinHostPort(db.Host, strconv.Itoa(cmp.Or(db.Port, db.Dialect.DefaultPort())))
@@ -45,7 +45,11 @@ func DefaultsOf(db sources.Config, scheme, schema string) Defaults {
 	return d
 }
 
+// Defaults are those of the name's database.
 func (name Name) Defaults() Defaults {
+	if name.InWarehouse() && name.Dialect.Traits().SchemaIsDatabase {
+		name.database = name.schema.Text
+	}
 	return Defaults{namespace: name.Dataset.Namespace, Dialect: name.Dialect, Database: name.database}
 }
 
@@ -57,6 +61,9 @@ func (d Defaults) Dataset(name ...sources.Identifier) asset.DatasetID {
 		return asset.DatasetID{Namespace: d.namespace, Name: d.Database + "." + name[len(name)-1].Text}
 	case traits.File:
 		full[0].Text = ""
+	case isWarehouse(traits) && len(name) == 1 && (full[1].Text == "" || full[0].Text == "") && !traits.SchemaIsDatabase:
+		// Without the schema, the database would be taken for one.
+		full = []sources.Identifier{{}, {Text: d.Schema}}
 	}
 	var parts []string
 	for _, part := range slices.Concat(full[:max(traits.Depth-len(name), 0)], name) {

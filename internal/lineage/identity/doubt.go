@@ -1,6 +1,7 @@
 package identity
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -15,9 +16,12 @@ func (t Table) StrayName() string {
 	switch {
 	case t.Database != nil:
 		return ""
+	case t.dialect.Traits().PathsInQuotes:
+		// events_* may stand for events_20260301.
+		return cmp.Or(strings.TrimRight(t.Folded.Name, "0123456789_*"), "*")
 	case t.ID.Name != "":
 		return t.Folded.Name
-	case parseNamespace(t.elsewhere).dialect != "":
+	case DialectOf(asset.DatasetID{Namespace: t.elsewhere, Name: t.Folded.Name}) != "":
 		return strings.ToLower(sources.SplitName(t.Folded.Name)[0].Text)
 	}
 	return ""
@@ -31,6 +35,7 @@ const (
 	anyProject
 	noPort
 	noDatabase
+	otherEngine
 )
 
 // Lookalike is a stray that may be a database's table.
@@ -43,6 +48,9 @@ type Lookalike struct {
 // Lookalike reports false for a stray that is none of the database's tables, whatever their names.
 func (db *Database) Lookalike(dataset asset.DatasetID) (Lookalike, bool) {
 	space, at := parseNamespace(dataset.Namespace), Parse(dataset)
+	if at.Dialect != db.Defaults.Dialect && at.Dialect.Traits().Lake && db.Defaults.Dialect.Traits().Lake {
+		return Lookalike{KeyIn(db, at.TableID(&db.Rules)), otherEngine, dataset.Namespace}, true
+	}
 	if space.dialect != db.Defaults.Dialect || space.dialect.Traits().File {
 		return Lookalike{}, false
 	}
@@ -83,6 +91,7 @@ func (db *Database) answersAt(server string) bool {
 // Explain words a doubt about the tables at some servers, and says how to end it.
 func (db *Database) Explain(why Doubt, servers string) string {
 	named, remedy := fmt.Sprintf("a database %q at %s", db.Defaults.Database, servers), ""
+	in := ""
 	switch why {
 	case otherHost:
 		remedy = "add the address to its aliases, or else give it a connection of its own"
@@ -93,6 +102,9 @@ func (db *Database) Explain(why Doubt, servers string) string {
 		remedy = "have jobs give its port in place of the instance"
 	case noDatabase:
 		named, remedy = "a table at "+servers+" without its database", "have jobs put the database in the name"
+	case otherEngine:
+		in = "in "
+		named, remedy = "a table of the same schema and name at "+servers, "have jobs give that name for it too, in the symlinks facet"
 	}
-	return fmt.Sprintf("lineage names %s: if that is connection %q, %s", named, db.Members[0].Name, remedy)
+	return fmt.Sprintf("lineage names %s: if that is %sconnection %q, %s", named, in, db.Members[0].Name, remedy)
 }

@@ -18,12 +18,13 @@ import (
 	"github.com/schemagate/schemagate/sources"
 )
 
-// Name is a dataset's name, taken apart. Without a dialect, it is no table that could be pulled.
+// Name is a dataset's name, taken apart. Without a dialect, it is no table of a known engine.
 type Name struct {
 	Dataset asset.DatasetID
 	Dialect sources.Dialect
 	// servers are those that the namespace lists; one empty name for a file.
-	servers  []string
+	servers []string
+	// database is empty only in a warehouse, where the name leaves it out.
 	database string
 	// schema is empty where the name leaves it out, or the engine has none.
 	schema, table sources.Identifier
@@ -39,9 +40,12 @@ var tableAlias = regexp.MustCompile(`(?i)\s+as\s+\w+$`)
 // readings takes a name as the producers that work over JDBC mean it. Where it could also be taken
 // word for word, that is the second reading, which holds only if there is such a table.
 func readings(dataset asset.DatasetID) (likely, literal Name) {
-	space := parseNamespace(dataset.Namespace)
+	space := namespaceOf(dataset)
 	if space.dialect == "" {
 		return Name{Dataset: withoutPartitions(dataset)}, Name{}
+	}
+	if isWarehouse(space.dialect.Traits()) {
+		return space.warehouseName(dataset), Name{}
 	}
 	parts := sources.SplitName(dataset.Name)
 	asSent := space.name(dataset, parts)
@@ -76,10 +80,23 @@ type namespace struct {
 	scheme, hosts, path string
 }
 
+// namespaceOf is the zero value, too, for a file in a warehouse's namespace.
+func namespaceOf(dataset asset.DatasetID) namespace {
+	if space := parseNamespace(dataset.Namespace); !space.isPath(dataset.Name) {
+		return space
+	}
+	return namespace{}
+}
+
+// DialectOf is that of a dataset's namespace, however its name is written.
+func DialectOf(dataset asset.DatasetID) sources.Dialect { return namespaceOf(dataset).dialect }
+
 func parseNamespace(text string) namespace {
 	scheme, rest, _ := strings.Cut(strings.TrimPrefix(text, "jdbc:"), ":")
 	scheme, rest = strings.ToLower(scheme), strings.TrimPrefix(rest, "//")
-	switch dialect, known := sources.DialectOf(scheme); {
+	switch dialect, known := sources.AnyDialectOf(scheme); {
+	case scheme == "arn":
+		return amazonNamespace(rest)
 	case !known:
 		return namespace{}
 	case dialect.Traits().File:
@@ -114,7 +131,7 @@ func (n namespace) servers() (servers []string) {
 		case port == 0 && instance != "" && !strings.EqualFold(instance, n.dialect.Traits().DefaultInstance):
 			servers = append(servers, anyInstance(host)+strings.ToLower(instance))
 		default:
-			servers = append(servers, catalog.Server(host, cmp.Or(port, n.dialect.DefaultPort())))
+			servers = append(servers, catalog.Server(n.plainHost(host), cmp.Or(port, n.dialect.DefaultPort())))
 		}
 	}
 	slices.Sort(servers)
@@ -139,10 +156,7 @@ func (n namespace) name(dataset asset.DatasetID, parts []sources.Identifier) Nam
 		name.schema, parts = parts[0], parts[1:]
 	}
 	// Producers do not quote a name that has dots in it.
-	name.table = parts[0]
-	for _, part := range parts[1:] {
-		name.table.Text += "." + part.Text
-	}
+	name.table = joined(parts)
 	if name.servers == nil || name.database == "" || name.table.Text == "" {
 		return Name{Dataset: dataset}
 	}
@@ -166,7 +180,13 @@ func (name Name) Address() catalog.Address {
 	return catalog.NewAddress(name.Dialect, name.servers[0], name.database)
 }
 
+// Schema is empty where the name leaves it out.
+func (name Name) Schema() string { return name.schema.Text }
+
 // TableID is the name within its database.
 func (name Name) TableID(rules *sources.NameRules) sources.TableID {
+	if name.database == "" {
+		return sources.TableID{Namespace: name.schema.Text, Name: name.table.Text}
+	}
 	return sources.TableID{Namespace: cmp.Or(name.schema.Text, rules.DefaultNamespace), Name: name.table.Text}
 }

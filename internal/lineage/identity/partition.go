@@ -27,7 +27,7 @@ var (
 
 // Undated puts a star for each date and time in a path, so that all runs of a job have one output.
 func Undated(dataset asset.DatasetID) asset.DatasetID {
-	if !strings.ContainsAny(dataset.Name, "/=") || parseNamespace(dataset.Namespace).dialect != "" {
+	if !strings.ContainsAny(dataset.Name, "/=") || DialectOf(dataset) != "" {
 		return dataset
 	}
 	if !strings.Contains(dataset.Name, "=") && !strings.Contains(dataset.Name, "20") && !strings.Contains(dataset.Name, "19") {

@@ -20,11 +20,11 @@ type Table struct {
 // the name of another resolves to.
 type Key struct {
 	Database *Database
-	// elsewhere is the address or the namespace of a dataset that no connection reaches.
+	// elsewhere is the server of a table that no connection reaches or, without a dialect, the namespace.
 	elsewhere string
-	// dialect is that of an address.
-	dialect sources.Dialect
-	Folded  sources.TableID
+	dialect   sources.Dialect
+	database  string
+	Folded    sources.TableID
 }
 
 func KeyIn(db *Database, id sources.TableID) Key {
@@ -52,17 +52,24 @@ func (all Databases) Table(name Name) Table {
 	found := Table{Key: KeyIn(db, id), ID: id}
 	if db == nil {
 		at := name.Address()
-		found.dialect, found.elsewhere = at.Dialect, string(at.Dialect)+" "+at.Server+" "+at.Database
+		found.dialect, found.elsewhere, found.database = at.Dialect, at.Server, at.Database
 	} else if table := db.resolve(id, [2]bool{name.schema.Quoted || name.schema.Text == "", name.table.Quoted}); table != nil {
 		return db.RecordedTable(table.TableID)
 	}
 	// PostgreSQL's producers give a name as the catalog has it, so it is not folded.
 	if rules.Tables == sources.IgnoreCase {
 		found.ID = found.Folded
-	} else if rules.Tables == sources.FoldUpper && !name.table.Quoted {
-		found.ID = sources.TableID{Namespace: strings.ToUpper(id.Namespace), Name: strings.ToUpper(id.Name)}
+	} else if rules.Tables == sources.FoldUpper {
+		found.ID = sources.TableID{Namespace: upperUnless(name.schema.Quoted, id.Namespace), Name: upperUnless(name.table.Quoted, id.Name)}
 	}
 	return found
+}
+
+func upperUnless(quoted bool, name string) string {
+	if quoted {
+		return name
+	}
+	return strings.ToUpper(name)
 }
 
 // resolve tells visit of each reading that it tries, the last included.
@@ -86,7 +93,7 @@ func (db *Database) RecordedTable(id sources.TableID) Table { return Table{KeyIn
 // Detached shares no memory with the name that it was resolved from.
 func (t Table) Detached() Table {
 	if !t.Recorded {
-		for _, text := range []*string{&t.elsewhere, &t.ID.Namespace, &t.ID.Name, &t.Folded.Namespace, &t.Folded.Name} {
+		for _, text := range []*string{&t.elsewhere, &t.database, &t.ID.Namespace, &t.ID.Name, &t.Folded.Namespace, &t.Folded.Name} {
 			*text = strings.Clone(*text)
 		}
 	}
@@ -98,6 +105,8 @@ func (t Table) Order() string {
 	within := t.elsewhere
 	if t.Database != nil {
 		within = t.Database.Members[0].Name
+	} else if t.dialect != "" {
+		within = string(t.dialect) + " " + t.elsewhere + " " + t.database
 	}
 	return within + "\x00" + t.ID.Namespace + "\x00" + cmp.Or(t.ID.Name, t.Folded.Name)
 }

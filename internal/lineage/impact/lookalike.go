@@ -25,7 +25,7 @@ type doubtAbout struct {
 // lookalikeGaps says where the impact would be longer, if a stray were the table that it looks like.
 func (s *spread) lookalikeGaps() (gaps []string) {
 	if !s.x.HasStrays() {
-		return nil
+		return s.namesakeGaps()
 	}
 	known, doubts := map[*lineage.Node][]lineage.Suspect{}, map[doubtAbout]doubted{}
 	for _, from := range s.followed {
@@ -49,7 +49,7 @@ func (s *spread) lookalikeGaps() (gaps []string) {
 		gaps = append(gaps, explain(s.x, about, found))
 	}
 	slices.Sort(gaps)
-	return gaps
+	return append(gaps, s.namesakeGaps()...)
 }
 
 // missedThrough lists who uses, under the other name, what a step breaks.
@@ -59,17 +59,23 @@ func (s *spread) missedThrough(like lineage.Suspect, from *step) (missed []*line
 		others = s.x.NodesAt(like.Key)
 	}
 	for _, other := range others {
-		for _, l := range other.Out {
-			followed := s.broke(readerOf(l)) || l.OfCode() && s.listed[lineage.Point{Node: l.Job}] != nil
-			hasOwnGap := l.Source().OwnDoubts && other == like.Stray
-			if !followed && !hasOwnGap && !l.Retired() && mayRead(l, from.Field) {
-				missed = append(missed, readerOf(l).Node)
-			}
+		missed = append(missed, s.missedAt(other, from, other == like.Stray)...)
+	}
+	return missed
+}
+
+// missedAt is missedThrough for one table. Some feeds say for themselves that a stray may be a connection's.
+func (s *spread) missedAt(other *lineage.Node, from *step, stray bool) (missed []*lineage.Node) {
+	for _, l := range other.Out {
+		followed := s.broke(readerOf(l)) || l.OfCode() && s.listed[lineage.Point{Node: l.Job}] != nil
+		hasOwnGap := l.Source().OwnDoubts && stray
+		if !followed && !hasOwnGap && !l.Retired() && mayRead(l, from.Field) {
+			missed = append(missed, readerOf(l).Node)
 		}
-		for _, l := range other.In {
-			if from.parent == nil && l.Job != nil && !l.OfCode() && s.listed[lineage.Point{Node: l.Job}] == nil && (from.Field == "" || mayWrite(l, from.Field)) {
-				missed = append(missed, l.Job)
-			}
+	}
+	for _, l := range other.In {
+		if from.parent == nil && l.Job != nil && !l.OfCode() && s.listed[lineage.Point{Node: l.Job}] == nil && (from.Field == "" || mayWrite(l, other.FieldKey(from.Field))) {
+			missed = append(missed, l.Job)
 		}
 	}
 	return missed
@@ -88,9 +94,5 @@ func mayRead(l *lineage.Link, field string) bool {
 }
 
 func explain(x *lineage.Index, about doubtAbout, found doubted) string {
-	var names []string
-	for _, n := range slices.SortedFunc(maps.Keys(found.missed), lineage.CompareNodes) {
-		names = append(names, x.AssetOf(n, nil).Title())
-	}
-	return fmt.Sprintf("this may miss %s, as %s", lineage.Some(names), about.database.Explain(about.doubt, lineage.Some(slices.Sorted(maps.Keys(found.servers)))))
+	return fmt.Sprintf("this may miss %s, as %s", titlesOf(x, found.missed), about.database.Explain(about.doubt, lineage.Some(slices.Sorted(maps.Keys(found.servers)))))
 }
