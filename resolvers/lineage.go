@@ -40,14 +40,13 @@ func (r connectionResolver) Dependents(ctx context.Context, c *catalog.Connectio
 }
 
 func (r queryResolver) Impact(ctx context.Context, proposed []*impact.Change) (*impact.Impact, error) {
-	if len(proposed) == 0 {
-		return nil, fault.New(fault.BadUserInput, "name at least one change")
-	}
 	changes := make([]impact.Change, len(proposed))
 	for i, change := range proposed {
 		changes[i] = *change
 	}
-	return inGraph(ctx, r.root, func(g *lineage.Graph) (*impact.Impact, error) { return impact.Of(ctx, g, changes, affectedLimit(ctx)) })
+	return as(ctx, r.root, asReader, func(reader usecase.Reader) (*impact.Impact, error) {
+		return reader.Impact(ctx, changes, affectedLimit(ctx))
+	})
 }
 
 // affectedLimit looks ahead at the limit of `affected`, which bounds the search and decides `truncated`.

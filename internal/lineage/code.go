@@ -93,6 +93,9 @@ func (c *Compiler) Depend(d Dependence) {
 	c.unit.weight += bytesPerDependence
 }
 
+// Needs are the dependences of the node's code.
+func (n *Node) Needs() []*Dependence { return n.needs }
+
 // nodeOf finds anything but a table or a field. It returns nil where no unit uses it.
 func (x *Index) nodeOf(of asset.Asset) *Node {
 	part, inDatabase := of.(interface{ Ref() sources.Ref })

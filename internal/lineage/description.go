@@ -2,6 +2,7 @@ package lineage
 
 import (
 	"github.com/schemagate/schemagate/internal/asset"
+	"github.com/schemagate/schemagate/internal/catalog"
 	"github.com/schemagate/schemagate/internal/lineage/declared"
 	"github.com/schemagate/schemagate/internal/lineage/identity"
 )
@@ -19,6 +20,12 @@ func (n *Node) FieldKey(name string) string {
 	}
 	return n.declared.Key(n.fieldRule, name)
 }
+
+// FieldsKnown reports whether a feed has listed all of a skeleton's columns.
+func (n *Node) FieldsKnown() bool { return n.declared.Whole }
+
+// NodesOf finds a table in the graph.
+func (x *Index) NodesOf(table *catalog.Table) []*Node { return x.nodesOfTable(table) }
 
 // settle sums up the descriptions that have changed, and finds the units that went by the former sums.
 // Nothing else changes a sum, so all of those saw the same one.
@@ -80,6 +87,15 @@ func (g *Graph) Documentation(of asset.Asset) asset.Documentation {
 		}
 	}
 	return asset.Documentation{}
+}
+
+// DocumentationVersion differs whenever any DocumentationStamp does.
+func (g *Graph) DocumentationVersion() (sum uint64) {
+	defer g.read()()
+	for _, stamp := range g.x.documented {
+		sum += stamp
+	}
+	return sum
 }
 
 // DocumentationStamp differs whenever the documentation of a connection's recorded tables would, or for

@@ -17,8 +17,9 @@ import (
 // index is all that is searched of one tenant at one moment. It never changes; the next one shares
 // the segments and notes that still hold.
 type index struct {
-	view          *catalog.View
-	assetsVersion uint64
+	view                 *catalog.View
+	assetsVersion        uint64
+	documentationVersion uint64
 	// parts has one for each connection that is recorded, by name, and lastly one for the
 	// mappings and one for the assets of lineage.
 	parts []part
@@ -33,7 +34,7 @@ type part struct {
 
 // covers reports whether the index, which may be nil, is that of a view and a graph.
 func (x *index) covers(view *catalog.View, graph *lineage.Graph) bool {
-	return x != nil && x.assetsVersion == graph.AssetsVersion() &&
+	return x != nil && x.assetsVersion == graph.AssetsVersion() && x.documentationVersion == graph.DocumentationVersion() &&
 		x.view.Tenant.Revision == view.Tenant.Revision && x.view.Tenant.NotesRevision == view.Tenant.NotesRevision
 }
 
@@ -48,7 +49,7 @@ func (x *index) weight() int64 {
 
 // next indexes what differs from x, which may be nil.
 func (x *index) next(ctx context.Context, view *catalog.View, graph *lineage.Graph) (*index, error) {
-	next := &index{view: view, assetsVersion: graph.AssetsVersion()}
+	next := &index{view: view, assetsVersion: graph.AssetsVersion(), documentationVersion: graph.DocumentationVersion()}
 	known := map[string]part{}
 	var mappings, others part
 	if x != nil {

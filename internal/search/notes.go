@@ -79,7 +79,8 @@ func (s *survey) notesOn(p part) *notes {
 	if p.snapshot != nil {
 		connectionID, connectionOwner = p.snapshot.Connection.ID, p.snapshot.Connection.Owner
 	}
-	stamp := s.stamps[connectionID] + s.skeletons + s.view.Rules.Digest + maphash.String(stampSeed, connectionOwner)
+	documented := s.graph.DocumentationStamp(connectionID)
+	stamp := documented + s.stamps[connectionID] + s.skeletons + s.view.Rules.Digest + maphash.String(stampSeed, connectionOwner)
 	if p.notes != nil && p.notes.stamp == stamp {
 		return p.notes
 	}
@@ -95,7 +96,9 @@ func (s *survey) notesOn(p part) *notes {
 	}
 	for _, item := range p.items {
 		entry, description := note{doc: item.doc, end: item.end}, ""
-		if s.labelled(item.asset) {
+		// What only lineage knows of may document itself.
+		documentation := s.documentationOf(item.asset, documented != 0 || p.snapshot == nil)
+		if s.labelled(item.asset) || !documentation.Empty() {
 			entry.owner, entry.tags, description = s.labelsOf(item.asset)
 		}
 		// An item keeps its connection as that was when it was indexed.
@@ -105,7 +108,7 @@ func (s *survey) notesOn(p part) *notes {
 			entry.owner = cmp.Or(entry.owner, item.asset.ReportedOwner())
 		}
 		add(entry, description)
-		if table, ok := item.asset.(*catalog.Table); ok && (s.annotated(table) || s.view.Rules.Cover(asset.Field)) {
+		if table, ok := item.asset.(*catalog.Table); ok && (s.annotated(table) || len(documentation.Fields) > 0 || s.view.Rules.Cover(asset.Field)) {
 			for i, field := range table.FieldAssets() {
 				entry = note{doc: item.doc + 1 + i, end: item.doc + 2 + i}
 				entry.owner, entry.tags, description = s.labelsOf(field)
@@ -124,10 +127,22 @@ func (s *survey) labelsOf(a asset.Asset) (owner string, tags []string, descripti
 	if found.Origin != label.FromConnection && (!found.Inherited || a.AssetKind() != asset.Field) {
 		owner = found.Value
 	}
+	description = s.graph.Documentation(a).Text
 	if annotation := s.view.Annotation(a, s.graph); annotation != nil {
-		description = annotation.Description
+		description += "\n" + annotation.Description
 	}
 	return owner, s.view.Tags(a, s.graph), description
+}
+
+// documentationOf is an item's own or, for a part of a table, that table's.
+func (s *survey) documentationOf(a asset.Asset, possible bool) asset.Documentation {
+	if !possible {
+		return asset.Documentation{}
+	}
+	if table := catalog.TableOf(a); table != nil {
+		a = table
+	}
+	return s.graph.Documentation(a)
 }
 
 // labelled is false where it is plain that nothing gives an item an owner, a tag or a description.

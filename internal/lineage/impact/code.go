@@ -71,11 +71,14 @@ func (s *spread) goesAnyway(n *lineage.Node) bool {
 
 // followCode goes on from a routine, a trigger or a policy.
 func (s *spread) followCode(from *step) {
-	switch from.Kind {
-	case asset.Trigger:
+	switch {
+	case from.Kind == asset.Trigger && from.change != "":
+		s.followLostTrigger(from)
+		return
+	case from.Kind == asset.Trigger:
 		s.followTrigger(from)
 		return
-	case asset.Policy:
+	case from.Kind == asset.Policy:
 		s.followPolicy(from)
 		return
 	}
@@ -105,7 +108,8 @@ func fills(l *lineage.Link) bool { return l.From.Kind == asset.Table && l.To.Kin
 // followCallers goes on to the views and jobs that call a routine.
 func (s *spread) followCallers(from *step) {
 	for _, l := range from.Out {
-		if l.OfCode() || l.Retired() {
+		rebound := from.change == Rename && l.Source().Evidence == lineage.ByView && from.Database.Rules.Dialect.Traits().ViewsBindByID
+		if l.OfCode() || l.Retired() || rebound {
 			continue
 		}
 		effect := breaks

@@ -32,6 +32,10 @@ type Change struct {
 	Table      string
 	// Field is empty for the whole table.
 	Field string
+	// URN names any asset, in place of those three.
+	URN asset.URN
+	// Asset is what the caller found under the URN. With a table, Field counts too.
+	Asset asset.Asset
 }
 
 // The limits on one impact.
@@ -39,6 +43,9 @@ const (
 	MaxAffected = 10_000
 	MaxChanges  = 1000
 )
+
+// ErrTooManyChanges is past MaxChanges.
+var ErrTooManyChanges = fault.New(fault.LimitExceeded, "impact takes at most %d changes", MaxChanges)
 
 // Impact is what would break.
 type Impact struct {
@@ -110,7 +117,7 @@ type spread struct {
 // more than MaxAffected.
 func Of(ctx context.Context, g *lineage.Graph, changes []Change, limit int) (*Impact, error) {
 	if len(changes) > MaxChanges {
-		return nil, fault.New(fault.LimitExceeded, "impact takes at most %d changes", MaxChanges)
+		return nil, ErrTooManyChanges
 	}
 	var impact *Impact
 	var err error
@@ -143,7 +150,9 @@ func (s *spread) run(changes []Change, limit int) (*Impact, error) {
 		level = append(level, roots...)
 	}
 	for _, root := range level {
-		s.followChange(root)
+		if root.Kind == asset.Table {
+			s.followChange(root)
+		}
 	}
 	s.search(level, limit)
 	gaps := slices.Concat(s.graph.DatabaseGaps(s.databases), s.gaps, s.lookalikeGaps())

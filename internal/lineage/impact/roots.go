@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/schemagate/schemagate/internal/asset"
 	"github.com/schemagate/schemagate/internal/catalog"
@@ -16,6 +15,9 @@ import (
 
 // roots finds what a change names.
 func (s *spread) roots(change Change) ([]*step, error) {
+	if change.Asset != nil {
+		return s.assetRoots(change)
+	}
 	connection := s.x.View.Connection(change.Connection)
 	if connection == nil {
 		names := make([]string, len(s.x.View.Connections))
@@ -33,6 +35,11 @@ func (s *spread) roots(change Change) ([]*step, error) {
 	if err != nil {
 		return nil, err
 	}
+	return s.tableRoots(change, nodes, connection)
+}
+
+// tableRoots takes a table with its partitions, or its skeletons. The connection may be nil.
+func (s *spread) tableRoots(change Change, nodes []*lineage.Node, connection *catalog.Connection) ([]*step, error) {
 	if change.Kind == Rename && change.Field == "" && len(nodes) > 0 && nodes[0].Recorded {
 		nodes = nodes[:1] // Partitions keep their names.
 	}
@@ -44,12 +51,18 @@ func (s *spread) roots(change Change) ([]*step, error) {
 			s.dropped[n], roots = s.dropped[n] || root.change == Drop, append(roots, &root)
 			continue
 		}
-		fields, err := s.changedFields(table, change.Field)
+		fields, outer, err := s.changedFields(table, change.Field)
 		if err != nil {
 			return nil, err
 		}
 		for _, field := range fields {
 			root.Field, root.asset = n.FieldKey(field), asset.Asset(lineage.FieldAsset(table, field))
+			roots = append(roots, new(root))
+		}
+		// Whoever reads the whole of a struct may use any part of it.
+		root.certain, root.asset = false, lineage.FieldAsset(table, fields[0])
+		for _, field := range outer {
+			root.Field = n.FieldKey(field)
 			roots = append(roots, new(root))
 		}
 	}
@@ -69,9 +82,13 @@ func (s *spread) changedNodes(in *identity.Database, m identity.Member, typed st
 	case len(nodes) == 0:
 		return nil, fault.New(fault.NotFound, "the latest version of connection %q has no table %.120q%s", m.Name, typed, sources.DidYouMean(m.Snapshot.SuggestTables(typed)))
 	default:
-		s.gaps = append(s.gaps, fmt.Sprintf("only lineage knows the table %.120q: the latest version of connection %q lacks it", typed, m.Name))
+		s.say(onlyInLineage(typed, m.Name))
 	}
 	return nodes, nil
+}
+
+func onlyInLineage(table, connection string) string {
+	return fmt.Sprintf("only lineage knows the table %.120q: the latest version of connection %q lacks it", table, connection)
 }
 
 func (s *spread) skeletons(in *identity.Database, typed string) (nodes []*lineage.Node) {
@@ -84,27 +101,30 @@ func (s *spread) skeletons(in *identity.Database, typed string) (nodes []*lineag
 	return nodes
 }
 
-// changedFields takes the name on trust where the table's fields are not all known.
-func (s *spread) changedFields(table *catalog.Table, typed string) ([]string, error) {
-	var names []string
+// changedFields takes the name on trust where the table's fields are not all known. The outer fields
+// are those of a skeleton that it is nested in.
+func (s *spread) changedFields(table *catalog.Table, typed string) (names, outer []string, err error) {
 	for _, field := range table.Match(typed) {
 		names = append(names, field.Name)
 	}
 	switch {
 	case table.Skeleton():
-		for _, field := range table.Fields {
-			if strings.EqualFold(field.Name, typed) && !slices.Contains(names, field.Name) {
-				names = append(names, field.Name)
-			}
+		if len(names) > 0 {
+			typed = names[0]
 		}
+		names, outer = relatives(table, typed)
 	case len(names) > 0:
 	case table.Complete():
-		return nil, fault.New(fault.NotFound, "the table %q has no field %.120q%s", table.Label(), typed, sources.DidYouMean(table.SuggestFields(typed)))
+		return nil, nil, noSuchField(table, typed)
 	default:
 		s.gaps = append(s.gaps, fmt.Sprintf("the field %.120q is not among those known of %q, which was only sampled or read in part", typed, table.Label()))
 	}
 	if len(names) == 0 {
-		return []string{typed}, nil
+		names = []string{typed}
 	}
-	return names, nil
+	return names, outer, nil
+}
+
+func noSuchField(table *catalog.Table, typed string) error {
+	return fault.New(fault.NotFound, "the table %q has no field %.120q%s", table.Label(), typed, sources.DidYouMean(table.SuggestFields(typed)))
 }
