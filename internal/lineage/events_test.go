@@ -42,9 +42,16 @@ func TestTheNewestCompletedRunDecides(t *testing.T) {
 		runs, err := f.service.Runs(f.Ctx, f.tenant.ID, job("load"), "", 4)
 		must(t, err)
 		if diff := cmp.Diff([]*events.Run{
-			{ID: "load-7", State: events.Completed, EndedAt: at(7)}, {ID: "load-6", State: events.Completed, EndedAt: at(6)},
-			{ID: "unended", State: events.Completed, StartedAt: at(5), EndedAt: at(8)}, {ID: "failed", State: events.Failed, EndedAt: at(4)},
+			{ID: "load-7", State: events.Completed, EndedAt: at(7), LastEventAt: at(7)},
+			{ID: "load-6", State: events.Completed, EndedAt: at(6), LastEventAt: at(6)},
+			{ID: "unended", State: events.Completed, StartedAt: at(5), EndedAt: at(8), LastEventAt: at(8)},
+			{ID: "failed", State: events.Failed, EndedAt: at(4), LastEventAt: at(4)},
 		}, runs); diff != "" {
+			t.Error(diff)
+		}
+		older, err := f.service.Runs(f.Ctx, f.tenant.ID, job("load"), "load-6", 2)
+		must(t, err)
+		if diff := cmp.Diff(runs[2:], older); diff != "" {
 			t.Error(diff)
 		}
 	})
