@@ -48,7 +48,7 @@ func CheckTitle(pattern string) error {
 	return nil
 }
 
-func fold(text string) string { return strings.ToLower(norm.NFC.String(text)) }
+func fold(text string) string { return strings.ToLower(norm.NFKC.String(text)) }
 
 // name is a folded path, such as schema.table, with where each of its steps starts.
 type name struct {

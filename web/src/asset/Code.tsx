@@ -54,11 +54,11 @@ export function RoutineOverview({ routine }: { routine: AssetOf<"Routine"> }) {
   return (
     <>
       <Properties
-        label="Definition"
+        title="Definition"
         values={{
           Kind: label(routine.routineKind),
           Language: routine.language,
-          Arguments: asCode(routine.signature),
+          Arguments: routine.signature === "()" ? "None" : asCode(routine.signature),
           Returns: asCode(routine.returns),
         }}
       />
@@ -80,7 +80,7 @@ export function TriggerOverview({ trigger }: { trigger: AssetOf<"Trigger"> }) {
   return (
     <>
       <Properties
-        label="Definition"
+        title="Definition"
         values={{
           State: !trigger.enabled && <Badge tone="warn">Switched off</Badge>,
           On: <Holder of={trigger} />,
@@ -101,7 +101,7 @@ export function PolicyOverview({ policy }: { policy: AssetOf<"Policy"> }) {
   return (
     <>
       <Properties
-        label="Definition"
+        title="Definition"
         values={{
           State: idle && <Badge tone="warn">{idle}</Badge>,
           On: <Holder of={policy} />,
@@ -122,7 +122,7 @@ export function StatementOverview({ statement }: { statement: AssetOf<"Statement
   return (
     <>
       <Properties
-        label="Activity"
+        title="Activity"
         values={{
           Account: statement.account,
           Calls: statement.calls.toLocaleString("en"),

@@ -24,7 +24,7 @@ export function FieldObjects({ field: { urn, name, table } }: { field: AssetOf<"
           <>
             <Unread table={objects} />
             <Properties
-              label="Definition"
+              title="Definition"
               values={{
                 "Primary key": objects.primaryKey.includes(name) && asCode(objects.primaryKey.join(", ")),
                 Default: asCode(asset.default),

@@ -26,17 +26,23 @@ function KeyList({ title, rows }: { title: string; rows: Row[] }) {
       {key.fields.join(", ")} → {key.referencedFields.join(", ") || "its primary key"}
     </code>
   );
+  const actions = ({ key }: Row) => (
+    <div className="definition">
+      <Action event="delete" action={key.onDelete} />
+      <Action event="update" action={key.onUpdate} />
+    </div>
+  );
   return (
     <Section title={title} total={rows.length}>
       <DataTable
+        bare
         label={title}
         rows={rows}
         empty=""
         columns={[
-          { title: "Table", width: "3fr", cell: table },
-          { title: "Fields", width: "3fr", cell: pairs },
-          { title: "On delete", width: "9.5rem", cell: ({ key }) => <Action event="delete" action={key.onDelete} /> },
-          { title: "On update", width: "9.5rem", cell: ({ key }) => <Action event="update" action={key.onUpdate} /> },
+          { title: "Table", width: "2.5fr", cell: table },
+          { title: "Fields", width: "2.5fr", cell: pairs },
+          { title: "Actions", width: "4fr", cell: actions },
           rows.some(({ key }) => key.name || key.partition) && {
             title: "Name",
             width: "3fr",

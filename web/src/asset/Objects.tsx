@@ -188,7 +188,9 @@ export function StorageFacts({ table: { estimatedRows, partitionKey, rowSecurity
   return (
     <>
       {estimatedRows !== null && (
-        <span title="From the engine’s statistics, which may be a week old">About {count(estimatedRows, "row")}</span>
+        <span title="From the engine’s statistics, which may be a week old">
+          {estimatedRows > 0 ? `About ${count(estimatedRows, "row")}` : "Empty when last counted"}
+        </span>
       )}
       {partitionKey && (
         <span>

@@ -1,11 +1,12 @@
 import type { ReactNode } from "react";
+import { Section } from "../ui/Page";
 
 /** Named values. One that is empty is left out, and so is a card that has none. */
-export function Properties({ label, values }: { label: string; values: Record<string, ReactNode> }) {
+export function Properties({ title, values }: { title: string; values: Record<string, ReactNode> }) {
   const given = Object.entries(values).filter(([, value]) => value);
   if (given.length === 0) return null;
   return (
-    <section aria-label={label}>
+    <Section title={title}>
       <dl className="properties card">
         {given.map(([name, value]) => (
           <div key={name}>
@@ -14,7 +15,7 @@ export function Properties({ label, values }: { label: string; values: Record<st
           </div>
         ))}
       </dl>
-    </section>
+    </Section>
   );
 }
 

@@ -38,8 +38,8 @@ export function TableList({ tables, filter, pathOf }: Props) {
         },
         { title: "Kind", width: "8rem", cell: (table) => <span className="muted">{label(table.kind)}</span> },
         tables.some(({ estimatedRows }) => estimatedRows != null) && {
-          title: "Size",
-          width: "5.5rem",
+          title: "Estimated size",
+          width: "6.5rem",
           cell: ({ estimatedRows }) =>
             estimatedRows != null && <span className="muted">{compact(estimatedRows, "row")}</span>,
         },

@@ -35,9 +35,17 @@ function entryOf({ kind, certain, name, message, affected, line, waiver }: Findi
   };
 }
 
+const inPagesWords = (gap: string) => gap.replace(/with --var (\S+=VALUE)$/, "under “Schema and placeholders”, as $1");
+
 /** In the order of the lines, and then those that have none. */
 function entriesOf({ findings, gapDetails }: CheckReportFragment) {
-  const gaps = gapDetails.map((gap): Entry => ({ ...gap, title: "Not checked", tone: "warn", affected: [] }));
+  const gaps = gapDetails.map((gap): Entry => ({
+    ...gap,
+    message: inPagesWords(gap.message),
+    title: "Not checked",
+    tone: "warn",
+    affected: [],
+  }));
   const placeOf = ({ line }: Entry) => line || Number.MAX_SAFE_INTEGER;
   return [...findings.map(entryOf), ...gaps]
     .map((entry): Entry => (entry.waiver ? { ...entry, tone: "plain" } : entry))

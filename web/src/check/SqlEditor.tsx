@@ -21,7 +21,6 @@ interface Props {
 }
 
 const example = "alter table orders drop column total_cents;";
-const leastRows = 14;
 const lineHeight = 21;
 
 /** The text area grows with its text, so that its numbers and marks scroll with it in one box. */
@@ -53,7 +52,7 @@ export function SqlEditor({ ref, value, marks, onChange, onSubmit }: Props) {
       <textarea
         ref={area}
         aria-label="SQL"
-        rows={Math.max(leastRows, lines.length + 1)}
+        rows={lines.length + 1}
         wrap="off"
         spellCheck={false}
         autoCapitalize="off"

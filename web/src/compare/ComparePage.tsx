@@ -122,7 +122,7 @@ function Comparison(props: Props) {
           <Empty title="No difference in what could be compared" />
         ) : (
           <Notice tone="good" title="They have the same structure">
-            Rows, and the strings in definitions, are not compared.
+            Rows and grants are not compared.
           </Notice>
         ))}
     </>

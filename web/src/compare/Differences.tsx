@@ -20,6 +20,7 @@ function Side({ name, difference, isFirst }: { name: string; difference: Differe
   return (
     <div className="side" data-side={name}>
       {value ? <code>{value}</code> : <span className={isMissing ? "missing" : undefined}>{word}</span>}
+      {!isFirst && value && value === before && <small className="clause">with a difference in what is masked</small>}
     </div>
   );
 }

@@ -8,6 +8,7 @@ import {
   type ConnectionFragment,
 } from "../generated/graphql";
 import { paths } from "../shell/paths";
+import { Link } from "../shell/router";
 import { useSession } from "../shell/SessionGate";
 import { ActionButton } from "../ui/ActionButton";
 import { Loaded, NoSuchPage } from "../ui/Loaded";
@@ -52,7 +53,14 @@ export function ConnectionPage({ name, tab }: { name: string; tab: string }) {
                 <Freshness source={connection} />
               </>
             }
-            actions={canEdit && <ActionButton action={() => request(RunPullDocument, { name })}>Pull now</ActionButton>}
+            actions={
+              <>
+                <Link className="button" to={paths.check(name)}>
+                  Check a migration
+                </Link>
+                {canEdit && <ActionButton action={() => request(RunPullDocument, { name })}>Pull now</ActionButton>}
+              </>
+            }
             tabs={[
               { title: "Contents", to: paths.connection(name) },
               { title: "History", to: paths.connection(name, "history") },

@@ -41,7 +41,20 @@ export async function startPostgres() {
   const port = await freePort();
   const server = spawn(
     join(bin, "postgres"),
-    ["-D", "data", "-h", "127.0.0.1", "-p", String(port), "-k", "", "-c", "fsync=off"],
+    [
+      "-D",
+      "data",
+      "-h",
+      "127.0.0.1",
+      "-p",
+      String(port),
+      "-k",
+      "",
+      "-c",
+      "fsync=off",
+      "-c",
+      "shared_preload_libraries=pg_stat_statements",
+    ],
     options,
   );
   await printed(server, /ready to accept connections/);
