@@ -5,6 +5,8 @@ const gateway = { target: process.env.SCHEMAGATE_URL ?? "http://127.0.0.1:8080" 
 export default defineConfig({
   build: {
     outDir: "dist/app",
+    // Some of the libraries may be passed on only with their licences.
+    license: { fileName: "assets/licenses.txt" },
     chunkSizeWarningLimit: 1000,
     rolldownOptions: {
       input: ["index.html", "graphiql.html"],

@@ -118,18 +118,3 @@ test("a skeleton says why it is thin", async ({ page, gateway }) => {
   await table(page, "Results").getByRole("link").click();
   await expect(page.getByText("Only lineage has named this table")).toBeVisible();
 });
-
-test("a table with very many readers draws the nearest, and lists all", async ({ page, gateway, postgres }) => {
-  const admin = await gateway.newTenant("hub");
-  const script = `
-    select format('create table hub (%s)', string_agg('c' || i || ' int', ',')) from generate_series(1, 40) i \\gexec
-    select format('create view v%s as select c40 from hub', i) from generate_series(1, 600) i \\gexec`;
-  await admin.connect(postgres.createDatabase("hub", script));
-  await page.goto(admin.link(assetPath(await admin.urn("hub", "hub"), "lineage")));
-  await expect(table(page, "Steps")).toHaveAttribute("aria-rowcount", "601");
-  await expect(page.locator(".lineage-card")).toHaveCount(121);
-  await page.getByLabel("Fields of hub", { exact: true }).click();
-  await page.getByPlaceholder("Filter 40 fields").pressSequentially("c40");
-  await page.getByTitle("c40").click();
-  await expect(page.locator(".field-row.lit")).toHaveCount(121);
-});

@@ -1,84 +1,80 @@
-import { keepPreviousData, useQueries } from "@tanstack/react-query";
 import { useMemo, useState } from "react";
-import { found, request } from "../api/client";
-import { useApi } from "../api/queries";
 import { AssetLink } from "../asset/AssetLink";
-import { tableOf } from "../asset/describe";
-import {
-  FieldNamesDocument,
-  WalkDocument,
-  type AssetRefFragment,
-  type StepFragment,
-  type WalkQuery,
-} from "../generated/graphql";
+import type { AssetRefFragment } from "../generated/graphql";
 import { paths } from "../shell/paths";
 import { Link, useParameter } from "../shell/router";
 import { Choice, oneOf } from "../ui/Form";
 import { Loaded } from "../ui/Loaded";
 import { ErrorNotice, Notice } from "../ui/Notice";
-import { Canvas } from "./Canvas";
-import { CardActions } from "./CardView";
-import { arrange, type Expansion, type FieldName } from "./layout";
-import { mostDrawnSteps, nearest } from "./nearest";
+import { count } from "../ui/text";
+import type { Actions } from "./CardView";
+import { isGroupId } from "./fold";
+import { Graph } from "./Graph";
+import { modelOf } from "./model";
 import { Steps } from "./Steps";
+import { useFieldLists, usePath, useWalks, type Branch, type FieldName } from "./useWalks";
+import { cardOf, directions } from "./walk";
 
 const depths = ["1", "3", "6", "12"];
+const mostDepth = 1000;
+const noLineage =
+  "No lineage is known. It comes from views, OpenLineage events, query logs, BI tools and saved mappings.";
+const noPath = "No step names this field. What reads its table may still use it: its impact tells.";
 
-function toWalk({ asset }: WalkQuery) {
-  const start = found(asset, "asset");
-  const { upstream, downstream } = start;
-  // A step of a cycle is both upstream and downstream.
-  const key = ({ from, to, kind, evidence, job }: StepFragment) =>
-    [from.urn, to.urn, kind, evidence, job?.urn].join(" ");
-  const steps = new Map([...upstream.edges, ...downstream.edges].map((step) => [key(step), step]));
-  return { start, steps: [...steps.values()], truncated: upstream.truncated || downstream.truncated };
+/** A list in the address, so that going back from a card's page finds the graph as it was left. */
+function useListParameter(name: string) {
+  const [text, setText] = useParameter(name);
+  const list = useMemo(() => text.split("\n").filter(Boolean), [text]);
+  return [list, (next: string[]) => setText(next.join("\n"))] as const;
 }
 
-const fieldsAndError = (results: { data?: FieldName[]; error: Error | null }[]) => ({
-  lists: results.map(({ data }) => data),
-  error: results.find(({ error }) => error)?.error,
-});
-
-function useFieldLists(tables: string[]) {
-  const load = async (urn: string) => {
-    const { asset } = await request(FieldNamesDocument, { urn });
-    return asset?.__typename === "Table" ? asset.fields : [];
-  };
-  return useQueries({
-    queries: tables.map((urn) => ({ queryKey: ["field names", urn], queryFn: () => load(urn) })),
-    combine: fieldsAndError,
-  });
-}
+const isBranch = (text: string): text is Branch => directions.some((direction) => text.startsWith(`${direction} `));
 
 export default function Lineage({ asset }: { asset: AssetRefFragment }) {
   const [chosenDepth, setDepth] = useParameter("depth");
   const [chosenField, chooseField] = useParameter("field");
+  const [branches, setBranches] = useListParameter("more");
+  const [pinned, setPinned] = useListParameter("own");
   const [filters, setFilters] = useState(new Map<string, string>());
+  const [namingAll, setNamingAll] = useState(new Set<string>());
   const depth = oneOf(depths, chosenDepth) ?? "3";
   const field = chosenField || (asset.__typename === "Field" ? asset.urn : "");
 
-  const options = { select: toWalk, placeholderData: keepPreviousData };
-  const whole = useApi(WalkDocument, { urn: (tableOf(asset) ?? asset).urn, depth: Number(depth) }, options);
-  const pathQuery = useApi(WalkDocument, { urn: field, depth: Number(depth) }, { ...options, enabled: field !== "" });
+  const walks = useWalks(cardOf(asset), branches.filter(isBranch), Number(depth));
+  // The path reaches as far as the graph may, from whichever card its field is on.
+  const pathQuery = usePath(field, Math.min(mostDepth, 2 * Number(depth) * (branches.length + 1)));
   const path = field ? pathQuery.data : undefined;
-  const { lists, error } = useFieldLists([...filters.keys()]);
-  const graph = useMemo(() => {
-    const expansions = new Map<string, Expansion>();
-    [...filters].forEach(
-      ([urn, filter], index) => lists[index] && expansions.set(urn, { fields: lists[index], filter }),
-    );
-    return whole.data && arrange(nearest(whole.data), path && nearest(path), expansions);
-  }, [whole.data, path, filters, lists]);
+  const tables = useMemo(() => [...filters.keys()].filter((id) => !isGroupId(id)), [filters]);
+  const { lists, error } = useFieldLists(tables);
+  const model = useMemo(() => {
+    const fields = new Map<string, FieldName[]>();
+    tables.forEach((urn, index) => lists[index] && fields.set(urn, lists[index]));
+    return walks.data && modelOf(walks.data, path, { fields, filters, pinned: new Set(pinned), namingAll });
+  }, [walks.data, path, tables, lists, filters, pinned, namingAll]);
 
-  const expand = (table: string, filter: string | undefined) => {
-    const next = new Map(filters);
-    if (filter === undefined) next.delete(table);
-    else next.set(table, filter);
-    setFilters(next);
+  const actions: Actions = {
+    field,
+    chooseField,
+    list(card, filter) {
+      const next = new Map(filters);
+      if (filter === undefined) next.delete(card);
+      else next.set(card, filter);
+      setFilters(next);
+    },
+    toggleBranch(branch) {
+      const opened = [...(walks.data?.opened ?? [])];
+      setBranches(opened.includes(branch) ? opened.filter((other) => other !== branch) : [...opened, branch]);
+    },
+    pin: (urn) => setPinned([...pinned, urn]),
+    nameAll: (edge) => setNamingAll(new Set(namingAll).add(edge)),
+  };
+  const startOver = () => {
+    setBranches([]);
+    setPinned([]);
   };
   return (
-    <Loaded query={whole}>
-      {(walk) => (
+    <Loaded query={walks}>
+      {({ isCut }) => (
         <>
           <div className="stack">
             <div className="row spread">
@@ -95,9 +91,8 @@ export default function Lineage({ asset }: { asset: AssetRefFragment }) {
                 <span className="muted">Open a table and choose a field to follow its path.</span>
               )}
               <div className="row">
-                <span className="muted">
-                  {(path ?? walk).truncated ? "There is more than is shown. Depth" : "Depth"}
-                </span>
+                {branches.length + pinned.length > 0 && <button onClick={startOver}>Start over</button>}
+                <span className="muted">Depth</span>
                 <Choice
                   label="Depth"
                   value={depth}
@@ -107,12 +102,15 @@ export default function Lineage({ asset }: { asset: AssetRefFragment }) {
               </div>
             </div>
             <ErrorNotice error={pathQuery.error ?? error} />
-            {(path ?? walk).steps.length > mostDrawnSteps && (
-              <Notice>The graph draws the nearest {mostDrawnSteps} steps. The list below has the others too.</Notice>
+            {isCut && <Notice tone="warn">There are more steps than can be listed. These are the nearest.</Notice>}
+            {!!model?.leftOut && (
+              <Notice>
+                To stay readable, the graph leaves out {count(model.leftOut, "line")}. Steps lists them all.
+              </Notice>
             )}
-            <CardActions value={{ field, chooseField, expand }}>{graph && <Canvas {...graph} />}</CardActions>
+            {model && <Graph model={model} isLoading={walks.isPlaceholderData} actions={actions} />}
           </div>
-          <Steps steps={(path ?? walk).steps} />
+          {model && <Steps steps={model.steps} empty={path ? noPath : noLineage} />}
         </>
       )}
     </Loaded>

@@ -19,6 +19,7 @@ const drawings = {
   plus: "M8 3.5v9M3.5 8h9",
   minus: "M3.5 8h9",
   frame: "M2.5 6V2.5H6M10 2.5h3.5V6M13.5 10v3.5H10M6 13.5H2.5V10",
+  enlarge: "M9.5 2.5h4v4M13.5 2.5 9.5 6.5M6.5 13.5h-4v-4M2.5 13.5l4-4",
   group: "M2.5 6h8v7.5h-8zM5.5 6V3h8v7.5h-3",
   dark: "M13.5 9.5A5.8 5.8 0 0 1 6.5 2.5a5.8 5.8 0 1 0 7 7z",
   light:
