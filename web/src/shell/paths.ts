@@ -8,6 +8,8 @@ export const paths = {
     withQuery(`/connections/${encodeURIComponent(connection)}`, { ...(schema && { schema }), ...(show && { show }) }),
   check: (connection: string) => withQuery("/check", { connection }),
   compare: (pair: { from: string; to?: string }) => withQuery("/compare", pair),
+  diagram: (connection: string, schema: string) =>
+    withQuery(`/connections/${encodeURIComponent(connection)}/diagram`, { ...(schema && { schema }) }),
   liveTable: (connection: string, table: string) =>
     withQuery(`/connections/${encodeURIComponent(connection)}/live`, { table }),
   biSource: (name: string) => `/bi/${encodeURIComponent(name)}`,
