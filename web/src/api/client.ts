@@ -39,6 +39,15 @@ export async function send(path: string, method: string, body?: unknown, signal?
   return response;
 }
 
+/** A reply may break off, or be a proxy's. */
+export async function bodyOf<Body>(response: Response, signal?: AbortSignal) {
+  try {
+    return (await response.json()) as Body;
+  } catch (error) {
+    throw signal?.aborted ? error : new ApiError("UNAVAILABLE", "the server’s answer broke off, or could not be read");
+  }
+}
+
 interface Reply<Result> {
   data: Result;
   errors?: { message: string; extensions?: { code?: string } }[];
@@ -50,8 +59,9 @@ export async function request<Result, Variables>(
   signal?: AbortSignal,
 ) {
   const response = await send("/graphql", "POST", { query: operation.toString(), variables }, signal);
-  const { data, errors } = (await response.json()) as Reply<Result>;
+  const { data, errors } = await bodyOf<Reply<Result>>(response, signal);
   if (errors?.[0]) throw new ApiError(errors[0].extensions?.code ?? "INTERNAL", errors[0].message);
+  if (!response.ok) throw new ApiError("UNAVAILABLE", `the server answered with status ${response.status}`);
   return data;
 }
 

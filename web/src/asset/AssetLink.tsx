@@ -1,3 +1,4 @@
+import type { ReactNode } from "react";
 import type { AssetRefFragment } from "../generated/graphql";
 import { Highlighted } from "../search/Highlighted";
 import { paths } from "../shell/paths";
@@ -32,11 +33,16 @@ export function AssetList({
   assets,
   total = assets.length,
   empty,
+  about,
+  mark,
 }: {
   title: string;
   assets: AssetRefFragment[];
   total?: number;
   empty?: string;
+  about?: string;
+  /** What stands beside a name. */
+  mark?: (asset: AssetRefFragment) => ReactNode;
 }) {
   if (assets.length === 0 && !empty) return null;
   return (
@@ -45,13 +51,22 @@ export function AssetList({
       total={total}
       actions={total > assets.length && <span className="muted">The first {assets.length.toLocaleString("en")}</span>}
     >
+      {about && <p className="muted">{about}</p>}
       <DataTable
         bare
         label={title}
         rows={assets}
         empty={empty ?? ""}
         columns={[
-          { title: "Name", width: "1fr", cell: (asset) => <AssetLink asset={asset} /> },
+          {
+            title: "Name",
+            width: "1fr",
+            cell: (asset) => (
+              <>
+                <AssetLink asset={asset} /> {mark?.(asset)}
+              </>
+            ),
+          },
           {
             title: "Where",
             width: "fit-content(45%)",

@@ -72,6 +72,9 @@ function Header({ asset }: { asset: AssetFragment }) {
       icon={asset.__typename}
       trail={[
         ...(connection ? [{ title: connection, to: paths.connection(connection) }] : []),
+        ...("source" in asset && asset.source
+          ? [{ title: asset.source.name, to: paths.biSource(asset.source.name) }]
+          : []),
         ...(connection && schema ? [{ title: schema, to: paths.schema(connection, schema) }] : []),
         ...("table" in asset ? [{ title: asset.table.name, to: paths.asset(asset.table.urn) }] : []),
       ]}

@@ -1,6 +1,7 @@
-import type { AssetFragment } from "../generated/graphql";
+import { useApi } from "../api/queries";
+import { WhySkeletonDocument, type AssetFragment } from "../generated/graphql";
 import { Notice } from "../ui/Notice";
-import { capitalized } from "../ui/text";
+import { sentence } from "../ui/sentence";
 import { tableOf } from "./describe";
 
 /** Why a page shows less than the whole truth. */
@@ -8,14 +9,7 @@ export function Caveats({ asset }: { asset: AssetFragment }) {
   const table = tableOf(asset);
   return (
     <>
-      {table?.skeleton && (
-        <Notice title="Only lineage has named this table">
-          So it has just the fields that jobs and BI tools mention, and no keys, comments or history.{" "}
-          {table.connection
-            ? `It fills in once a pull of ${table.connection.name} finds it.`
-            : `It fills in once a connection to ${table.namespace ?? "its database"}, or one with that address as an alias, is pulled.`}
-        </Notice>
-      )}
+      {table?.skeleton && <Skeleton urn={table.urn} />}
       {"dropped" in asset && asset.dropped && (
         <Notice tone="warn" title="The database no longer has this">
           It is shown as it last was.
@@ -29,6 +23,16 @@ export function Caveats({ asset }: { asset: AssetFragment }) {
   );
 }
 
+function Skeleton({ urn }: { urn: string }) {
+  const asset = useApi(WhySkeletonDocument, { urn }).data?.asset;
+  return (
+    <Notice title="Only lineage has named this table">
+      So it has just the fields that jobs and BI tools tell of, and no keys or history.{" "}
+      {asset?.__typename === "Table" && asset.whySkeleton && `${sentence(asset.whySkeleton)}.`}
+    </Notice>
+  );
+}
+
 function Problem({ problem }: { problem: string }) {
   const [, faults] = problem.split(/^it fails as it stands: /);
   return faults ? (
@@ -37,7 +41,7 @@ function Problem({ problem }: { problem: string }) {
     </Notice>
   ) : (
     <Notice tone="warn" title="Its lineage is incomplete">
-      {capitalized(problem)}
+      {sentence(problem)}
     </Notice>
   );
 }

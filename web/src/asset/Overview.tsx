@@ -1,18 +1,17 @@
-import type { AssetFragment, RunState } from "../generated/graphql";
+import type { AssetFragment } from "../generated/graphql";
 import { Verdict } from "../mapping/Verdict";
 import { DataTable } from "../ui/DataTable";
-import { Badge, type Tone } from "../ui/Notice";
 import { Section } from "../ui/Page";
-import { label } from "../ui/text";
-import { duration, Time } from "../ui/Time";
 import { AssetList } from "./AssetLink";
 import { PolicyOverview, RoutineOverview, StatementOverview, TriggerOverview } from "./Code";
 import type { AssetOf } from "./describe";
 import { FieldObjects } from "./FieldObjects";
 import { Fields } from "./Fields";
 import { References, Referrers } from "./Keys";
+import { Neighbours } from "./Neighbours";
 import { TableObjects, Unread } from "./Objects";
-import { AssetChanges, Neighbours } from "./Related";
+import { AssetChanges } from "./Related";
+import { Runs } from "./Runs";
 
 /** What is particular to each kind of asset. */
 export function Overview({ asset }: { asset: AssetFragment }) {
@@ -44,7 +43,7 @@ export function Overview({ asset }: { asset: AssetFragment }) {
             <AssetList title="Reads" assets={asset.inputs} empty="It reports no input" />
             <AssetList title="Writes" assets={asset.outputs} empty="It reports no output" />
           </div>
-          <Runs runs={asset.runs} />
+          <Runs urn={asset.urn} />
         </>
       );
     case "Mapping":
@@ -74,30 +73,6 @@ export function Overview({ asset }: { asset: AssetFragment }) {
     case "BiDataset":
       return <Neighbours urn={asset.urn} />;
   }
-}
-
-const runTones: Record<RunState, Tone> = { RUNNING: "plain", COMPLETED: "good", FAILED: "bad", ABORTED: "warn" };
-
-function Runs({ runs }: Pick<AssetOf<"Job">, "runs">) {
-  return (
-    <Section title="Latest runs">
-      <DataTable
-        label="Runs"
-        rows={runs}
-        empty="No run has been reported"
-        columns={[
-          {
-            title: "State",
-            width: "7rem",
-            cell: (run) => <Badge tone={runTones[run.state]}>{label(run.state)}</Badge>,
-          },
-          { title: "Started", width: "9rem", cell: (run) => run.startedAt && <Time at={run.startedAt} /> },
-          { title: "Took", width: "5rem", cell: (run) => duration(run.startedAt, run.endedAt) },
-          { title: "Id", width: "1fr", cell: (run) => <code>{run.id}</code> },
-        ]}
-      />
-    </Section>
-  );
 }
 
 function MappedTables({ mapping }: { mapping: AssetOf<"Mapping"> }) {

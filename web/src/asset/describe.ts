@@ -20,11 +20,16 @@ export function kindOf(asset: AssetRefFragment) {
   return asset.skeleton ? "Skeleton" : label(asset.kind === "UNKNOWN" ? "TABLE" : asset.kind);
 }
 
-/** The connection, or else the namespace that a producer gave. */
+// Where a BI tool does not show a database's address, its name stands in a host that cannot exist.
+const hiddenAddress = /^[^:]+:\/\/(.+)\.invalid(?::\d+)?$/;
+
+/** The connection or the BI tool, or else the namespace that a producer gave. */
 export function sourceOf(asset: AssetRefFragment) {
   if (asset.__typename === "Routine" || asset.__typename === "Statement") return asset.connection?.name ?? "";
+  if ("source" in asset) return asset.source?.name ?? "";
   const table = "table" in asset ? asset.table : tableOf(asset);
-  return (asset.__typename === "Job" ? asset.namespace : (table?.connection?.name ?? table?.namespace)) ?? "";
+  const namespace = table?.namespace?.replace(hiddenAddress, "$1");
+  return (asset.__typename === "Job" ? asset.namespace : (table?.connection?.name ?? namespace)) ?? "";
 }
 
 /** Such as "View in shop", or "Field of orders in shop". */

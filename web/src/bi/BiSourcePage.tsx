@@ -1,14 +1,17 @@
 import { request } from "../api/client";
 import { useAction, useApi } from "../api/queries";
+import { useRuns } from "../api/useRuns";
 import { AssetList } from "../asset/AssetLink";
 import { ToolLink } from "../asset/AssetPage";
-import { pollInterval, PullRuns } from "../connection/PullRuns";
+import { Freshness } from "../connection/Freshness";
+import { PullNotices } from "../connection/PullNotices";
+import { PullRuns } from "../connection/PullRuns";
 import { TestResult } from "../connection/TestResult";
 import {
-  BiSourcesDocument,
+  BiPullsDocument,
   DashboardsDocument,
   DeleteBiSourceDocument,
-  RunBiPullDocument,
+  StartBiPullDocument,
   TestBiSourceDocument,
   type BiSourceFragment,
 } from "../generated/graphql";
@@ -16,19 +19,10 @@ import { navigate } from "../shell/router";
 import { useSession } from "../shell/SessionGate";
 import { ActionButton } from "../ui/ActionButton";
 import { Loaded, NoSuchPage } from "../ui/Loaded";
-import { ErrorNotice } from "../ui/Notice";
+import { ErrorNotice, Notice } from "../ui/Notice";
 import { PageHeader } from "../ui/Page";
-import { label } from "../ui/text";
-
-export const useBiSources = () =>
-  useApi(
-    BiSourcesDocument,
-    {},
-    {
-      select: ({ tenant }) => tenant.biSources,
-      refetchInterval: ({ state }) => pollInterval(state.data?.tenant.biSources.flatMap(({ pullRuns }) => pullRuns)),
-    },
-  );
+import { count, label } from "../ui/text";
+import { useBiSources } from "./useBiSources";
 
 export function BiSourcePage({ name }: { name: string }) {
   return (
@@ -41,13 +35,18 @@ export function BiSourcePage({ name }: { name: string }) {
   );
 }
 
-function BiSource({ source: { name, tool, url, owner, declaredBy, pull, pullRuns } }: { source: BiSourceFragment }) {
+function BiSource({ source }: { source: BiSourceFragment }) {
+  const { name, tool, url, owner, declaredBy, pull } = source;
   const { isAdmin, canEdit } = useSession();
   const dashboards = useApi(
     DashboardsDocument,
     {},
     { select: ({ tenant }) => tenant.biSources.find((source) => source.name === name)?.dashboards ?? null },
   );
+  const runs = useRuns(["BI pulls", name], async (page, signal) => {
+    const { tenant } = await request(BiPullsDocument, page, signal);
+    return tenant.biSources.find((source) => source.name === name)?.pullRuns ?? [];
+  });
   const test = useAction(async () => (await request(TestBiSourceDocument, { name })).testBiSource);
   const remove = async () => {
     await request(DeleteBiSourceDocument, { name });
@@ -56,7 +55,7 @@ function BiSource({ source: { name, tool, url, owner, declaredBy, pull, pullRuns
   const actions = (
     <>
       <ToolLink url={url} />
-      {canEdit && <ActionButton action={() => request(RunBiPullDocument, { name })}>Pull now</ActionButton>}
+      {canEdit && <ActionButton action={() => request(StartBiPullDocument, { name })}>Pull now</ActionButton>}
       {isAdmin && (
         <button aria-disabled={test.isPending} onClick={() => test.mutate()}>
           Test
@@ -68,6 +67,12 @@ function BiSource({ source: { name, tool, url, owner, declaredBy, pull, pullRuns
           confirm={{
             question: `Delete ${name}?`,
             consequence: "Its dashboards, charts and datasets leave the catalog. The tool is not touched.",
+            details: Boolean(dashboards.data?.totalCount) && (
+              <Notice tone="warn">
+                Impact and migration checks will no longer tell when a change breaks its{" "}
+                {count(dashboards.data?.totalCount ?? 0, "dashboard")}.
+              </Notice>
+            ),
           }}
         >
           Delete
@@ -80,10 +85,16 @@ function BiSource({ source: { name, tool, url, owner, declaredBy, pull, pullRuns
       <PageHeader
         title={name}
         icon="Dashboard"
-        facts={[label(tool), url, owner].map((fact, index) => fact && <span key={index}>{fact}</span>)}
+        facts={
+          <>
+            {[label(tool), url, owner].map((fact, index) => fact && <span key={index}>{fact}</span>)}
+            <Freshness source={source} />
+          </>
+        }
         actions={actions}
       />
       <div className="sections">
+        <PullNotices source={source} />
         <ErrorNotice error={test.error} />
         <TestResult result={test.data} />
         <Loaded query={dashboards}>
@@ -96,7 +107,7 @@ function BiSource({ source: { name, tool, url, owner, declaredBy, pull, pullRuns
             />
           )}
         </Loaded>
-        <PullRuns plan={pull} runs={pullRuns} />
+        <PullRuns plan={pull} query={runs} />
       </div>
     </>
   );

@@ -7,20 +7,27 @@ import { label } from "../ui/text";
 import { Time } from "../ui/Time";
 
 /** One line of a diff. */
-export function ChangeLine({ change }: { change: ChangeFragment }) {
-  const { kind, table, field, object, objectKind, before, after, breaking } = change;
+export function ChangeLine({ change }: { change: Omit<ChangeFragment, "urn"> & { urn?: string | null } }) {
+  const { urn, kind, table, field, object, objectKind, before, after, breaking } = change;
   const [sign, tone] = kind.endsWith("_ADDED")
     ? ["+", "good"]
     : kind.endsWith("_REMOVED")
       ? ["−", "bad"]
       : ["~", "warn"];
+  const name = [table, field ?? object].filter(Boolean).join(".");
   return (
     <div className="change">
       <span className={`sign ${tone}`} aria-hidden>
         {sign}
       </span>
       <div className="row">
-        <span className="name">{[table, field ?? object].filter(Boolean).join(".")}</span>
+        {urn ? (
+          <Link to={paths.asset(urn)} className="name">
+            {name}
+          </Link>
+        ) : (
+          <span className="name">{name}</span>
+        )}
         <span className="muted">{label(kind.replace("OBJECT", objectKind ?? "OBJECT")).toLowerCase()}</span>
         {before && <del>{before}</del>}
         {before && after && <span className="muted">→</span>}

@@ -4,7 +4,7 @@ import { Browse } from "../browse/Browse";
 import {
   ConfirmPullDocument,
   ConnectionDocument,
-  RunPullDocument,
+  StartPullDocument,
   type ConnectionFragment,
 } from "../generated/graphql";
 import { paths } from "../shell/paths";
@@ -12,12 +12,11 @@ import { Link } from "../shell/router";
 import { useSession } from "../shell/SessionGate";
 import { ActionButton } from "../ui/ActionButton";
 import { Loaded, NoSuchPage } from "../ui/Loaded";
-import { Notice } from "../ui/Notice";
 import { PageHeader } from "../ui/Page";
-import { capitalized } from "../ui/text";
 import { Freshness } from "./Freshness";
 import { History } from "./History";
-import { pollInterval, PullRuns } from "./PullRuns";
+import { pollInterval, PullNotices } from "./PullNotices";
+import { ConnectionPulls } from "./PullRuns";
 import { Settings } from "./Settings";
 
 export function ConnectionPage({ name, tab }: { name: string; tab: string }) {
@@ -27,13 +26,13 @@ export function ConnectionPage({ name, tab }: { name: string; tab: string }) {
     { name },
     {
       select: (data) => found(data.connection, "connection"),
-      refetchInterval: ({ state }) => pollInterval(state.data?.connection?.pullRuns),
+      refetchInterval: ({ state }) => pollInterval(state.data?.connection),
     },
   );
   const content = (connection: ConnectionFragment) => {
     if (tab === "") return <Browse name={name} />;
     if (tab === "history") return <History name={name} />;
-    if (tab === "pulls") return <PullRuns plan={connection.pull} runs={connection.pullRuns} />;
+    if (tab === "pulls") return <ConnectionPulls name={name} plan={connection.pull} />;
     return tab === "settings" && isAdmin ? <Settings connection={connection} /> : <NoSuchPage />;
   };
   return (
@@ -58,7 +57,7 @@ export function ConnectionPage({ name, tab }: { name: string; tab: string }) {
                 <Link className="button" to={paths.check(name)}>
                   Check a migration
                 </Link>
-                {canEdit && <ActionButton action={() => request(RunPullDocument, { name })}>Pull now</ActionButton>}
+                {canEdit && <ActionButton action={() => request(StartPullDocument, { name })}>Pull now</ActionButton>}
               </>
             }
             tabs={[
@@ -69,7 +68,7 @@ export function ConnectionPage({ name, tab }: { name: string; tab: string }) {
             ]}
           />
           <div className="sections">
-            <PullTrouble connection={connection} />
+            <PullNotices source={connection} onHold={isAdmin && <ConfirmPull name={name} />} />
             {content(connection)}
           </div>
         </>
@@ -78,29 +77,14 @@ export function ConnectionPage({ name, tab }: { name: string; tab: string }) {
   );
 }
 
-function PullTrouble({ connection: { name, pullRuns } }: { connection: ConnectionFragment }) {
-  const { isAdmin } = useSession();
-  const last = pullRuns.find(({ endedAt }) => endedAt);
-  const message = capitalized(last?.message ?? "");
-  if (last?.status === "FAILED")
-    return (
-      <Notice tone="bad" title="The last pull failed">
-        {message}
-      </Notice>
-    );
-  if (last?.status !== "HELD") return null;
+function ConfirmPull({ name }: { name: string }) {
   const confirm = {
     question: `Are the tables of ${name} really gone?`,
     consequence: "It is pulled again, and whatever is missing then is recorded as removed.",
   };
-  const action = (
+  return (
     <ActionButton confirm={confirm} action={() => request(ConfirmPullDocument, { name })}>
       Confirm the pull
     </ActionButton>
-  );
-  return (
-    <Notice tone="warn" title="The last pull is held until an admin confirms it" actions={isAdmin && action}>
-      {message}
-    </Notice>
   );
 }

@@ -3,11 +3,28 @@ import { Badge, type Tone } from "../ui/Notice";
 import { label } from "../ui/text";
 import { Time } from "../ui/Time";
 
-export function Freshness({ source: { lastCheckedAt, stale } }: { source: SourceFragment }) {
-  if (!lastCheckedAt) return <span className="dot muted">Never pulled</span>;
+type Health = Pick<SourceFragment, "lastCheckedAt" | "stale" | "trouble" | "pull">;
+
+function verdictOn({ lastCheckedAt, stale, trouble, pull }: Health): [Tone | "", string?] {
+  if (trouble) return trouble.status === "HELD" ? ["warn", "Pull held"] : ["bad", "Pull failed"];
+  if (stale) return ["warn", "Stale"];
+  // Without a plan nothing says how old is too old, so nothing vouches for it.
+  return [lastCheckedAt && (pull?.schedule || pull?.maxAge) ? "good" : ""];
+}
+
+export function Freshness({ source }: { source: Health }) {
+  const [tone, problem] = verdictOn(source);
   return (
-    <span className={`dot muted ${stale ? "warn" : "good"}`}>
-      {stale ? "Stale: checked" : "Checked"} <Time at={lastCheckedAt} />
+    <span className={`dot muted ${tone}`}>
+      {source.lastCheckedAt ? (
+        <>
+          {problem ? `${problem}: checked` : "Checked"} <Time at={source.lastCheckedAt} />
+        </>
+      ) : problem ? (
+        `${problem}: nothing is recorded`
+      ) : (
+        "Never pulled"
+      )}
     </span>
   );
 }

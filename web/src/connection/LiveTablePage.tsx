@@ -8,6 +8,7 @@ import { paths } from "../shell/paths";
 import { Loaded } from "../ui/Loaded";
 import { Notice } from "../ui/Notice";
 import { PageHeader } from "../ui/Page";
+import { Time } from "../ui/Time";
 
 export function LiveTablePage({ connection, table }: { connection: string; table: string }) {
   const query = useApi(
@@ -41,7 +42,8 @@ export function LiveTablePage({ connection, table }: { connection: string; table
           {(live) => (
             <>
               <Notice>
-                This is the table as the database has it now. Search, history and lineage follow the recorded version.
+                Read from the database <Time at={new Date(query.dataUpdatedAt).toISOString()} />. Search, history and
+                lineage follow the recorded version.
               </Notice>
               <Unread table={live} />
               <Fields table={live} live />

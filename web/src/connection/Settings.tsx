@@ -2,17 +2,15 @@ import { useState } from "react";
 import { request } from "../api/client";
 import { useAction } from "../api/queries";
 import {
-  DeleteConnectionDocument,
   TestConnectionDocument,
   UpdateConnectionDocument,
   type ConnectionFragment,
   type ConnectionPatch,
 } from "../generated/graphql";
-import { navigate } from "../shell/router";
-import { ActionButton } from "../ui/ActionButton";
 import { Form } from "../ui/Form";
 import { ErrorNotice, Notice } from "../ui/Notice";
 import { ConnectionInputs } from "./ConnectionInputs";
+import { DeleteConnection } from "./DeleteConnection";
 import { patchOf } from "./settingsOf";
 import { TestResult } from "./TestResult";
 
@@ -25,10 +23,6 @@ export function Settings({ connection }: { connection: ConnectionFragment }) {
     await request(UpdateConnectionDocument, { name, input });
     setEdited(false);
   });
-  const remove = async () => {
-    await request(DeleteConnectionDocument, { name });
-    navigate("/");
-  };
   const editable = declaredBy !== "FILE";
   return (
     <Form className="card padded stack narrow" onSubmit={(value) => save.mutate(patchOf(value, connection))}>
@@ -55,18 +49,7 @@ export function Settings({ connection }: { connection: ConnectionFragment }) {
         <span className="muted" role="status">
           {save.isSuccess && !edited && "Saved"}
         </span>
-        {editable && (
-          <ActionButton
-            className="push"
-            action={remove}
-            confirm={{
-              question: `Delete ${name}?`,
-              consequence: "Its history and annotations are deleted with it. The database is not touched.",
-            }}
-          >
-            Delete
-          </ActionButton>
-        )}
+        {editable && <DeleteConnection name={name} />}
       </div>
     </Form>
   );

@@ -11,6 +11,7 @@ import { Filter } from "../ui/Form";
 import { Loaded } from "../ui/Loaded";
 import { Empty, ErrorNotice, Notice } from "../ui/Notice";
 import { Section } from "../ui/Page";
+import { sentence } from "../ui/sentence";
 import { count } from "../ui/text";
 import { Time } from "../ui/Time";
 
@@ -48,7 +49,9 @@ export function Tables({ name }: { name: string }) {
     ...onlyWhenAsked,
     enabled: false,
   });
-  const fresh = isLive && !live.error ? live.data : undefined;
+  const read = isLive && !live.error ? live.data : undefined;
+  const overtaken = read && stored.data && Date.parse(stored.data.capturedAt) > Date.parse(read.capturedAt);
+  const fresh = overtaken ? undefined : read;
   const differs = Boolean(fresh && fresh.digest !== stored.data?.digest);
   const refresh = () => {
     setLive(true);
@@ -80,7 +83,7 @@ export function Tables({ name }: { name: string }) {
                 Read from the database <Time at={fresh.capturedAt} />.{" "}
                 {differs
                   ? "This structure is not recorded yet: a pull records it."
-                  : "It matches the recorded version."}
+                  : "Its tables and fields match the recorded version."}
               </Notice>
             )}
             {snapshot ? (
@@ -110,7 +113,7 @@ function Warnings({ warnings }: Pick<Snapshot, "warnings">) {
       <details className="notice warn">
         <summary>{count(warnings.length, "object")} could not be read in full</summary>
         {warnings.map(({ table, message }, index) => (
-          <p key={index}>{table ? `${table}: ${message}` : message}</p>
+          <p key={index}>{table ? `${table}: ${message}` : sentence(message)}</p>
         ))}
       </details>
     )

@@ -1,5 +1,4 @@
 import { useApi } from "../api/queries";
-import { useBiSources } from "../bi/BiSourcePage";
 import { AlertsDocument, type AlertsQuery } from "../generated/graphql";
 import { paths } from "../shell/paths";
 import { Link } from "../shell/router";
@@ -7,16 +6,30 @@ import { DataTable } from "../ui/DataTable";
 import { Loaded } from "../ui/Loaded";
 import { Badge } from "../ui/Notice";
 import { Section } from "../ui/Page";
-import { capitalized, label } from "../ui/text";
+import { sentence } from "../ui/sentence";
 import { Time } from "../ui/Time";
 
 type Alert = AlertsQuery["tenant"]["alerts"][number];
 
-function Subject({ alert: { kind, subject } }: { alert: Alert }) {
-  const isBiSource = useBiSources().data?.some(({ name }) => name === subject);
-  const isPull = kind === "STALE_SNAPSHOT" || kind === "PULL_FAILED" || kind === "PULL_HELD";
-  const source = isBiSource ? paths.biSource(subject) : paths.connection(subject, "pulls");
-  const to = isPull ? source : kind === "MAPPING_BROKEN" ? paths.mapping(subject) : undefined;
+const titles: Record<Alert["kind"], string> = {
+  STALE_SNAPSHOT: "Stale",
+  PULL_FAILED: "Pull failed",
+  PULL_HELD: "Pull held",
+  MAPPING_BROKEN: "Mapping broken",
+  STALE_LINEAGE: "Uses what is gone",
+  MISSING_RUNS: "Missing runs",
+  SILENT_PRODUCER: "Silent producer",
+};
+
+/** A producer has no page. */
+function pathOf({ urn, connection, biSource }: Alert) {
+  if (urn) return paths.asset(urn);
+  if (connection) return paths.connection(connection, "pulls");
+  return biSource && paths.biSource(biSource);
+}
+
+function Subject({ alert }: { alert: Alert }) {
+  const [subject, to] = [alert.biSource ?? alert.subject, pathOf(alert)];
   return to ? (
     <Link to={to} className="name">
       {subject}
@@ -33,14 +46,14 @@ export function Alerts() {
       <div className="row">
         <Subject alert={alert} />
         <Badge tone={alert.kind === "PULL_FAILED" || alert.kind === "MAPPING_BROKEN" ? "bad" : "warn"}>
-          {label(alert.kind)}
+          {titles[alert.kind]}
         </Badge>
         <small className="push">
           {alert.owner && `${alert.owner} · `}
           <Time at={alert.since} />
         </small>
       </div>
-      <p className="muted">{capitalized(alert.message)}</p>
+      <p className="muted">{sentence(alert.message)}</p>
     </div>
   );
   return (
@@ -51,7 +64,7 @@ export function Alerts() {
             bare
             label="Open alerts"
             rows={alerts}
-            empty="Nothing is wrong"
+            empty="No alert is open"
             columns={[{ title: "Alert", width: "1fr", cell }]}
           />
         )}

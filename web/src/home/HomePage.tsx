@@ -1,5 +1,5 @@
 import { useApi } from "../api/queries";
-import { useBiSources } from "../bi/BiSourcePage";
+import { useBiSources } from "../bi/useBiSources";
 import { ChangeList } from "../connection/Changes";
 import { RecentChangesDocument } from "../generated/graphql";
 import { SearchBox } from "../search/SearchBox";
@@ -30,7 +30,7 @@ export function HomePage() {
           <Section title="Recent changes">
             <Loaded query={changes}>
               {({ tenant }) => (
-                <ChangeList changes={tenant.changes} withConnection empty="No structure has changed yet" />
+                <ChangeList changes={tenant.changes} withConnection empty="No pull has found a change yet" />
               )}
             </Loaded>
           </Section>

@@ -1,7 +1,5 @@
-import { useQuery } from "@tanstack/react-query";
-import { allPages, request } from "../api/client";
-import { Freshness, PullBadge } from "../connection/Freshness";
-import { SourcesDocument, type BiSourceFragment } from "../generated/graphql";
+import { Freshness } from "../connection/Freshness";
+import type { BiSourceFragment } from "../generated/graphql";
 import { paths } from "../shell/paths";
 import { Link } from "../shell/router";
 import { useSession } from "../shell/SessionGate";
@@ -10,6 +8,7 @@ import { Icon, type IconName } from "../ui/Icon";
 import { Loaded } from "../ui/Loaded";
 import { Section } from "../ui/Page";
 import { label } from "../ui/text";
+import { useSources } from "./useSources";
 
 function SourceName({
   to,
@@ -35,12 +34,7 @@ function SourceName({
 
 export function Sources() {
   const { isAdmin, titleOf } = useSession();
-  const query = useQuery({
-    queryKey: ["sources"],
-    queryFn: ({ signal }) =>
-      allPages(async (after) => (await request(SourcesDocument, { after }, signal)).tenant.connections),
-    refetchInterval: 30_000,
-  });
+  const query = useSources();
   return (
     <Section
       title="Sources"
@@ -99,12 +93,7 @@ export function BiSources({ sources }: { sources: BiSourceFragment[] }) {
               <SourceName to={paths.biSource(name)} icon="Dashboard" name={name} product={label(tool)} owner={owner} />
             ),
           },
-          {
-            title: "Last pull",
-            width: "auto",
-            cell: ({ pullRuns: [run] }) =>
-              run ? <PullBadge status={run.status} /> : <span className="muted">Never pulled</span>,
-          },
+          { title: "Freshness", width: "auto", cell: (source) => <Freshness source={source} /> },
         ]}
       />
     </Section>

@@ -1,152 +1,143 @@
+import { useMemo } from "react";
 import { useApi } from "../api/queries";
-import { AssetLink } from "../asset/AssetLink";
-import { fullNameOf, kindOf, placeOf, sourceOf, tableOf } from "../asset/describe";
-import {
-  ImpactDocument,
-  type AssetRefFragment,
-  type ImpactQuery,
-  type ProposedChangeInput,
-  type ProposedChangeKind,
-} from "../generated/graphql";
+import { AssetList } from "../asset/AssetLink";
+import { fullNameOf, placeOf } from "../asset/describe";
+import { ImpactDocument, type AssetRefFragment, type ProposedChangeKind } from "../generated/graphql";
 import { useParameter } from "../shell/router";
-import { DataTable } from "../ui/DataTable";
-import { Choice, oneOf } from "../ui/Form";
+import { Choice, Filter, oneOf } from "../ui/Form";
 import { Loaded } from "../ui/Loaded";
-import { Badge, Empty, Notice } from "../ui/Notice";
+import { Empty, Notice } from "../ui/Notice";
 import { Section } from "../ui/Page";
-import { toCsv } from "./csv";
-
-type Affected = ImpactQuery["impact"]["affected"][number];
+import { sentence } from "../ui/sentence";
+import { count, matching } from "../ui/text";
+import { AffectedTable } from "./AffectedTable";
+import { gapsOf, reasonOf, stepsOf, titleOfChange, unfollowedMeans, type Findings } from "./describe";
+import { reportOn } from "./report";
+import { useDirectUsers } from "./useDirectUsers";
 
 const verbs: Record<ProposedChangeKind, string> = { DROP: "Dropped", RENAME: "Renamed", RETYPE: "Retyped" };
 
-const reasons: Record<Affected["reason"], string> = {
-  READS: "Reads it directly",
-  WRITES: "Writes it",
-  REFERS: "Refers to it",
-  CALLS: "Calls it",
-  COMPUTED_FROM: "Is computed from it",
-  FOLLOWS: "Follows it",
-};
-
-const stepsOf = ({ path }: Affected) =>
-  path.map((step) => (step.__typename === "Field" ? `${step.table.name}.${step.name}` : step.name));
-
-function exportCsv(name: string, affected: Affected[]) {
-  const rows = affected.map((row) => [
-    kindOf(row.asset),
-    fullNameOf(row.asset),
-    sourceOf(row.asset),
-    row.asset.owner ?? "",
-    row.distance,
-    row.certain ? "yes" : "no",
-    stepsOf(row).join(" → "),
-    row.asset.urn,
-  ]);
+function exportCsv(asset: AssetRefFragment, kind: ProposedChangeKind, findings: Findings) {
   const link = document.createElement("a");
-  link.href = URL.createObjectURL(
-    new Blob([toCsv([["Kind", "Name", "Source", "Owner", "Distance", "Certain", "Path", "URN"], ...rows])], {
-      type: "text/csv",
-    }),
-  );
-  link.download = `impact-${name}.csv`;
+  link.href = URL.createObjectURL(new Blob([reportOn(titleOfChange(asset, kind), findings)], { type: "text/csv" }));
+  link.download = `impact-${kind.toLowerCase()}-${fullNameOf(asset)}.csv`;
   link.click();
   URL.revokeObjectURL(link.href);
 }
 
 export function Impact({ asset }: { asset: AssetRefFragment }) {
-  const table = tableOf(asset);
-  if (!table?.connection)
-    return (
-      <Empty title="Impact needs a known connection">
-        This belongs to none. Its lineage shows what is known to read it.
-      </Empty>
-    );
-  return (
-    <Consequences
-      name={fullNameOf(asset)}
-      target={{
-        connection: table.connection.name,
-        table: table.name,
-        field: asset.__typename === "Field" ? asset.name : null,
-      }}
-    />
-  );
-}
-
-function Consequences({ name, target }: { name: string; target: Omit<ProposedChangeInput, "kind"> }) {
-  const kinds: ProposedChangeKind[] = target.field ? ["DROP", "RENAME", "RETYPE"] : ["DROP", "RENAME"];
+  const kinds: ProposedChangeKind[] = asset.__typename === "Field" ? ["DROP", "RENAME", "RETYPE"] : ["DROP", "RENAME"];
   const [chosen, setKind] = useParameter("change");
+  const [filter, setFilter] = useParameter("filter");
   const kind = oneOf(kinds, chosen) ?? "DROP";
-  const query = useApi(ImpactDocument, { change: { ...target, kind } }, { select: (data) => data.impact });
-  const affected = query.data?.affected ?? [];
+  const query = useApi(ImpactDocument, { change: { urn: asset.urn, kind } }, { select: (data) => data.impact });
+  const findings = query.data;
   const actions = (
     <>
+      {Boolean(findings?.affected.length) && <Filter label="Filter the list" value={filter} onChange={setFilter} />}
       <Choice
         label="Kind of change"
         value={kind}
         onChange={setKind}
         options={kinds.map((kind) => [kind, verbs[kind]])}
       />
-      <button disabled={affected.length === 0} onClick={() => exportCsv(name, affected)}>
+      <button disabled={!findings} onClick={() => findings && exportCsv(asset, kind, findings)}>
         Export CSV
       </button>
     </>
   );
   return (
-    <Section title={`What breaks if it is ${verbs[kind].toLowerCase()}`} total={affected.length} actions={actions}>
-      <Loaded query={query}>
-        {({ gaps, notes, truncated }) => (
-          <>
-            {(gaps.length > 0 || truncated) && (
-              <Notice tone="warn" title="This list may be short">
-                {truncated && <p>More is affected than can be listed.</p>}
-                {gaps.map((gap) => (
-                  <p key={gap}>{gap}</p>
-                ))}
-              </Notice>
-            )}
-            {notes.map((note) => (
-              <p key={note} className="muted">
-                {note}
-              </p>
-            ))}
-            <DataTable
-              label="Affected"
-              rows={affected}
-              empty="Nothing that is known depends on it"
-              columns={[
-                { title: "Affected", width: "4fr", cell: (row) => <AssetLink asset={row.asset} /> },
-                {
-                  title: "Kind",
-                  width: "2.5fr",
-                  cell: ({ asset }) => <span className="muted">{placeOf(asset)}</span>,
-                },
-                { title: "Owner", width: "2fr", cell: (row) => row.asset.owner },
-                {
-                  title: "Through",
-                  width: "4fr",
-                  cell: (row) => (
-                    <span className="muted">{stepsOf(row).slice(1, -1).join(" → ") || reasons[row.reason]}</span>
-                  ),
-                },
-                {
-                  title: "Breaks",
-                  width: "5.5rem",
-                  cell: (row) =>
-                    row.certain ? (
-                      <Badge tone="bad">Certainly</Badge>
-                    ) : (
-                      <span title="It uses the table, and which fields is not known.">
-                        <Badge tone="warn">Possibly</Badge>
-                      </span>
-                    ),
-                },
-              ]}
-            />
-          </>
-        )}
-      </Loaded>
-    </Section>
+    <>
+      <Section
+        title={`What breaks if it is ${verbs[kind].toLowerCase()}`}
+        total={findings?.affected.length}
+        actions={actions}
+      >
+        <Loaded query={query}>
+          {(findings) => (
+            <>
+              <Gaps findings={findings} />
+              {findings.affected.length > 0 ? (
+                <Filtered affected={findings.affected} filter={filter} />
+              ) : (
+                <Unharmed
+                  asset={asset}
+                  kind={kind}
+                  whole={gapsOf(findings).length === 0}
+                  showUsers={() => setKind("")}
+                />
+              )}
+            </>
+          )}
+        </Loaded>
+      </Section>
+      {findings && (
+        <AssetList title="Code that was not followed" assets={findings.unfollowed} about={`${unfollowedMeans}.`} />
+      )}
+    </>
+  );
+}
+
+function Gaps({ findings }: { findings: Findings }) {
+  const gaps = gapsOf(findings);
+  return (
+    <>
+      {gaps.length > 0 && (
+        <Notice tone="warn" title="This list may be short">
+          {gaps.map((gap) => (
+            <p key={gap}>{gap}</p>
+          ))}
+        </Notice>
+      )}
+      {findings.notes.map((note) => (
+        <p key={note} className="muted">
+          {sentence(note)}
+        </p>
+      ))}
+    </>
+  );
+}
+
+function Filtered({ affected, filter }: Pick<Findings, "affected"> & { filter: string }) {
+  const rows = useMemo(
+    () =>
+      matching(affected, filter, (row) => [
+        ...stepsOf(row).slice(1),
+        placeOf(row.asset),
+        row.asset.owner,
+        reasonOf(row),
+        row.certain ? "certainly" : "possibly",
+      ]),
+    [affected, filter],
+  );
+  return (
+    <>
+      {rows.length < affected.length && (
+        <p className="muted" role="status">
+          The filter leaves {rows.length.toLocaleString("en")} of {affected.length.toLocaleString("en")}.
+        </p>
+      )}
+      <AffectedTable rows={rows} />
+    </>
+  );
+}
+
+interface UnharmedProps {
+  asset: AssetRefFragment;
+  kind: ProposedChangeKind;
+  whole: boolean;
+  showUsers: () => void;
+}
+
+/** That nothing breaks does not mean that nothing uses it: a view follows a rename by itself. */
+function Unharmed({ asset, kind, whole, showUsers }: UnharmedProps) {
+  const users = useDirectUsers(kind === "DROP" ? undefined : asset.urn).data?.users.length;
+  return (
+    <Empty
+      title={whole ? "Nothing that is known breaks" : "Nothing was found, but this is no all-clear"}
+      actions={Boolean(users) && <button onClick={showUsers}>Show what breaks if it is dropped</button>}
+    >
+      {users ? `It is used by ${count(users, "asset")}, which this change is not known to harm.` : undefined}
+    </Empty>
   );
 }

@@ -6,7 +6,8 @@ import { SearchDocument } from "../generated/graphql";
 import { paths } from "../shell/paths";
 import { navigate } from "../shell/router";
 import { Icon } from "../ui/Icon";
-import { capitalized, count } from "../ui/text";
+import { sentence } from "../ui/sentence";
+import { count } from "../ui/text";
 import { Highlighted } from "./Highlighted";
 
 export function SearchBox() {
@@ -100,10 +101,10 @@ export function SearchBox() {
         ))}
         <li className="all muted" {...option(hits.length)}>
           {error
-            ? capitalized(error.message)
+            ? sentence(error.message)
             : data?.page.totalCount
-              ? `See ${count(data.page.totalCount, "result")}`
-              : "Nothing matches"}
+              ? `See ${count(data.page.totalCount, "result")}${data.page.partial ? " with some of the words: none has all" : ""}`
+              : "Nothing that is recorded matches"}
         </li>
       </ul>
     </div>

@@ -9,8 +9,11 @@ import { DataTable } from "../ui/DataTable";
 import { Choice, Filter, oneOf } from "../ui/Form";
 import { Loaded } from "../ui/Loaded";
 import { More } from "../ui/More";
+import { Notice } from "../ui/Notice";
 import { PageHeader } from "../ui/Page";
 import { count, label } from "../ui/text";
+import { Filters } from "./Filters";
+import { Unsearched } from "./Unsearched";
 
 const kinds: AssetKind[] = [
   "TABLE",
@@ -30,11 +33,17 @@ const kinds: AssetKind[] = [
 export function SearchPage() {
   const [typed, setTyped] = useParameter("q");
   const [kindText, setKind] = useParameter("kind");
-  const [tag, setTag] = useParameter("tag");
-  const [owner, setOwner] = useParameter("owner");
+  const [connection] = useParameter("connection");
+  const [tag] = useParameter("tag");
+  const [owner] = useParameter("owner");
   const text = typed.trim();
   const kind = oneOf(kinds, kindText);
-  const filter = { kinds: kind && [kind], tags: tag ? [tag] : undefined, owner: owner || undefined };
+  const filter = {
+    kinds: kind && [kind],
+    tags: tag ? [tag] : undefined,
+    owner: owner || undefined,
+    connection: connection || undefined,
+  };
   const query = useInfiniteQuery({
     queryKey: ["search", text, filter],
     queryFn: async ({ pageParam, signal }) => {
@@ -61,22 +70,21 @@ export function SearchPage() {
             label="Kind"
             value={kind ?? ""}
             onChange={setKind}
-            options={[["", "All"], ...kinds.map((kind): [string, string] => [kind, `${label(kind)}s`])]}
+            options={[
+              ["", "All"],
+              ...kinds.map((kind): [string, string] => [kind, `${label(kind).replace(/y$/, "ie")}s`]),
+            ]}
           />
-          {tag && (
-            <button onClick={() => setTag("")} title="Remove this filter">
-              Tag: {tag} ×
-            </button>
-          )}
-          {owner && (
-            <button onClick={() => setOwner("")} title="Remove this filter">
-              Owner: {owner} ×
-            </button>
-          )}
+        </div>
+        <div className="row filters">
+          <Filters />
           <span className="muted push" role="status">
             {query.data && count(query.data.pages[0]?.totalCount ?? 0, "result")}
           </span>
         </div>
+        {query.data?.pages[0]?.partial && (
+          <Notice title="Nothing has all of these words">These results have some of them, the most first.</Notice>
+        )}
         <Loaded query={query}>
           {({ pages }) => (
             <DataTable
@@ -89,7 +97,7 @@ export function SearchPage() {
                 {
                   title: "Description",
                   width: "5fr",
-                  cell: (hit) => <Meaning text={meaningOf(hit)} tags={hit.annotation?.tags} />,
+                  cell: (hit) => <Meaning text={meaningOf(hit)} tags={hit.tags} />,
                 },
                 {
                   title: "Owner",
@@ -101,6 +109,7 @@ export function SearchPage() {
           )}
         </Loaded>
         <More query={query} />
+        <Unsearched />
       </div>
     </>
   );

@@ -1,4 +1,4 @@
-import { useState, type ComponentProps } from "react";
+import { useState, type ComponentProps, type ReactNode } from "react";
 import { useAction } from "../api/queries";
 import { Dialog } from "./Dialog";
 import { ErrorNotice } from "./Notice";
@@ -6,7 +6,7 @@ import { ErrorNotice } from "./Notice";
 interface Props extends ComponentProps<"button"> {
   action: () => Promise<unknown>;
   /** Asked first, for what cannot be undone. */
-  confirm?: { question: string; consequence: string };
+  confirm?: { question: string; consequence: string; details?: ReactNode };
 }
 
 export function ActionButton({ action, confirm, children, ...rest }: Props) {
@@ -27,6 +27,7 @@ export function ActionButton({ action, confirm, children, ...rest }: Props) {
       {(asking || error) && (
         <Dialog title={confirm?.question ?? "That did not work"} onClose={close}>
           {confirm && <p>{confirm.consequence}</p>}
+          {confirm?.details}
           <ErrorNotice error={error} />
           <div className="row end">
             <button type="button" onClick={close}>

@@ -2,7 +2,7 @@ import type { ReactNode } from "react";
 import { hasCode } from "../api/client";
 import { Link } from "../shell/router";
 import { Empty, ErrorNotice } from "./Notice";
-import { capitalized } from "./text";
+import { sentence } from "./sentence";
 
 export function Loading() {
   return (
@@ -17,7 +17,7 @@ export function Loading() {
 export function NoSuchPage({ message = "there is no such page" }: { message?: string }) {
   return (
     <Empty title="Not found" actions={<Link to="/">Go to the home page</Link>}>
-      {capitalized(message)}
+      {sentence(message)}
     </Empty>
   );
 }

@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import { capitalized } from "./text";
+import { sentence } from "./sentence";
 
 export type Tone = "plain" | "good" | "warn" | "bad";
 
@@ -29,7 +29,7 @@ export function ErrorNotice({ error, actions }: { error: Error | null | undefine
   return (
     error && (
       <Notice tone="bad" actions={actions}>
-        {capitalized(error.message)}
+        {sentence(error.message)}
       </Notice>
     )
   );

@@ -2,6 +2,7 @@ import { useSyncExternalStore } from "react";
 
 const relative = new Intl.RelativeTimeFormat("en");
 const absolute = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "long" });
+const calendar = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "medium" });
 const minute = 60_000;
 const day = 24 * 60 * minute;
 const units = [
@@ -27,8 +28,19 @@ function everyHalfMinute(listener: () => void) {
 export function Time({ at }: { at: string }) {
   const date = new Date(at);
   return (
-    <time dateTime={at} title={absolute.format(date)}>
+    <time dateTime={at} title={dateAndTime(at)}>
       {useSyncExternalStore(everyHalfMinute, () => fromNow(date))}
+    </time>
+  );
+}
+
+export const dateAndTime = (at: string) => absolute.format(new Date(at));
+
+/** For a list in which "2 hours ago" would not tell one row from the next. */
+export function Moment({ at }: { at: string }) {
+  return (
+    <time dateTime={at} title={dateAndTime(at)}>
+      {calendar.format(new Date(at))}
     </time>
   );
 }

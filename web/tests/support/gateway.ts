@@ -103,7 +103,7 @@ function callerOf(url: string, key: string, tenant?: string) {
 export const assetPath = (urn: string, tab?: string) => `/asset${tab ? `/${tab}` : ""}?urn=${encodeURIComponent(urn)}`;
 
 /** Serves the demo from the binary that `make build` wrote. */
-export async function startGateway() {
+export async function startGateway(...flags: string[]) {
   const folder = mkdtempSync(join(tmpdir(), "schemagate-web-"));
   const data = join(folder, "data");
   const server = spawn(join(import.meta.dirname, "../../../schemagate"), [
@@ -113,6 +113,7 @@ export async function startGateway() {
     data,
     "--listen",
     "127.0.0.1:0",
+    ...flags,
   ]);
   const [, url = "", demoKey = ""] = await printed(server, /Catalog +(\S+)\/#key=(\S+)\n/);
   const operatorKey = readFileSync(join(data, "operator.key"), "utf8").trim();

@@ -33,5 +33,5 @@ export async function startMetabase({ host, port, database }: { host: string; po
       .end(JSON.stringify(reply));
   }).listen(0, "127.0.0.1");
   await once(server, "listening");
-  return { url: `http://127.0.0.1:${(server.address() as AddressInfo).port}`, stop: () => server.close() };
+  return { replies, url: `http://127.0.0.1:${(server.address() as AddressInfo).port}`, stop: () => server.close() };
 }

@@ -1,0 +1,35 @@
+import { fullNameOf, sourceOf } from "../asset/describe";
+import type { AssetRefFragment, ImpactQuery, ProposedChangeKind } from "../generated/graphql";
+import { sentence } from "../ui/sentence";
+import { label } from "../ui/text";
+
+export type Findings = ImpactQuery["impact"];
+export type Affected = Findings["affected"][number];
+
+/** Such as "Drop orders.total in shop". */
+export const titleOfChange = (asset: AssetRefFragment, kind: ProposedChangeKind) =>
+  [`${label(kind)} ${fullNameOf(asset)}`, sourceOf(asset)].filter(Boolean).join(" in ");
+
+export const stepsOf = ({ path }: Affected) =>
+  path.map((step) => (step.__typename === "Field" ? `${step.table.name}.${step.name}` : step.name));
+
+const verbs: Record<Affected["reason"], string> = {
+  READS: "Reads",
+  WRITES: "Writes",
+  REFERS: "Refers to",
+  CALLS: "Calls",
+  COMPUTED_FROM: "Is computed from",
+  FOLLOWS: "Follows",
+};
+
+/** How it depends on the step before it. */
+export const reasonOf = (row: Affected) => `${verbs[row.reason]} ${row.distance > 1 ? stepsOf(row).at(-2) : "it"}`;
+
+/** Every reason for which the list may be short. */
+export const gapsOf = ({ gaps, truncated }: Findings) => [
+  ...(truncated ? ["More is affected than can be listed"] : []),
+  ...gaps.map(sentence),
+];
+
+export const unfollowedMeans =
+  "It builds SQL from values, and its text names nothing that changes, so what it reads is not known";

@@ -1,0 +1,23 @@
+import { capitalized } from "./text";
+import { dateAndTime } from "./Time";
+
+// The gateway's messages name settings as its API does. These are whole phrases, so that a table's name is never reworded.
+const pageWords: [string, string][] = [
+  ["within its maxAge of", "within its freshness limit of"],
+  ["the tenant's allowedNetworks", "the tenant’s allowed networks"],
+  ["(set caCertificate)", "(give its CA certificate in the settings)"],
+  ["set tls to DISABLED", "turn TLS off in the settings"],
+  ["narrow it with include or exclude", "narrow it with Include or Exclude in the settings"],
+  ["narrow the source with include or exclude", "narrow it with Include or Exclude in the settings"],
+  ["BI source", "BI tool"],
+  ["there is no asset with this URN", "nothing in the catalog has this address"],
+  ["X-Tenant names a tenant that is not the caller's", "another tab has signed in to another tenant: reload this page"],
+];
+
+const instant = /(?<=\b(?:at|since|from|to|and|between) )\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(?:\.\d+)?(?:Z|[+-]\d\d:\d\d)/g;
+
+/** A message of the gateway's, in the words of the pages and the reader's time zone. */
+export function sentence(message: string) {
+  const reworded = pageWords.reduce((text, [phrase, words]) => text.replaceAll(phrase, words), message);
+  return capitalized(reworded.replace(instant, (at) => (Number.isNaN(Date.parse(at)) ? at : dateAndTime(at))));
+}
