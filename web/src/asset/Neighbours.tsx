@@ -13,8 +13,8 @@ type Uses = NonNullable<ReturnType<typeof useDirectUsers>["data"]>;
 export function Neighbours({ urn }: { urn: string }) {
   const query = useApi(NeighboursDocument, { urn }, { select: (data) => found(data.asset, "asset") });
   const asset = query.data;
-  const changeable = asset && "dropped" in asset && !asset.dropped;
-  const uses = useDirectUsers(changeable ? asset.urn : undefined);
+  const changeable = asset && "dropped" in asset && !asset.dropped && tableOf(asset)?.connection;
+  const uses = useDirectUsers(changeable ? asset : undefined);
   return (
     <Loaded query={query}>
       {(asset) =>

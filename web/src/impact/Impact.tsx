@@ -11,7 +11,7 @@ import { Section } from "../ui/Page";
 import { sentence } from "../ui/sentence";
 import { count, matching } from "../ui/text";
 import { AffectedTable } from "./AffectedTable";
-import { gapsOf, reasonOf, stepsOf, titleOfChange, unfollowedMeans, type Findings } from "./describe";
+import { changeTo, gapsOf, reasonOf, stepsOf, titleOfChange, unfollowedMeans, type Findings } from "./describe";
 import { reportOn } from "./report";
 import { useDirectUsers } from "./useDirectUsers";
 
@@ -30,7 +30,7 @@ export function Impact({ asset }: { asset: AssetRefFragment }) {
   const [chosen, setKind] = useParameter("change");
   const [filter, setFilter] = useParameter("filter");
   const kind = oneOf(kinds, chosen) ?? "DROP";
-  const query = useApi(ImpactDocument, { change: { urn: asset.urn, kind } }, { select: (data) => data.impact });
+  const query = useApi(ImpactDocument, { change: changeTo(asset, kind) }, { select: (data) => data.impact });
   const findings = query.data;
   const actions = (
     <>
@@ -131,7 +131,7 @@ interface UnharmedProps {
 
 /** That nothing breaks does not mean that nothing uses it: a view follows a rename by itself. */
 function Unharmed({ asset, kind, whole, showUsers }: UnharmedProps) {
-  const users = useDirectUsers(kind === "DROP" ? undefined : asset.urn).data?.users.length;
+  const users = useDirectUsers(kind === "DROP" ? undefined : asset).data?.users.length;
   return (
     <Empty
       title={whole ? "Nothing that is known breaks" : "Nothing was found, but this is no all-clear"}

@@ -1,10 +1,17 @@
-import { fullNameOf, sourceOf } from "../asset/describe";
+import { fullNameOf, sourceOf, tableOf } from "../asset/describe";
 import type { AssetRefFragment, ImpactQuery, ProposedChangeKind } from "../generated/graphql";
 import { sentence } from "../ui/sentence";
 import { label } from "../ui/text";
 
 export type Findings = ImpactQuery["impact"];
 export type Affected = Findings["affected"][number];
+
+export const changeTo = (asset: AssetRefFragment | undefined, kind: ProposedChangeKind) => ({
+  kind,
+  connection: (asset && tableOf(asset)?.connection?.name) ?? "",
+  table: (asset && tableOf(asset)?.name) ?? "",
+  field: asset?.__typename === "Field" ? asset.name : null,
+});
 
 /** Such as "Drop orders.total in shop". */
 export const titleOfChange = (asset: AssetRefFragment, kind: ProposedChangeKind) =>

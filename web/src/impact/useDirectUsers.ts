@@ -1,13 +1,14 @@
 import { useApi } from "../api/queries";
-import { DirectUsersDocument } from "../generated/graphql";
+import { DirectUsersDocument, type AssetRefFragment } from "../generated/graphql";
+import { changeTo } from "./describe";
 
 /** All that uses a table or a field, or may: also jobs whose columns are not known, code and logged statements. */
-export function useDirectUsers(urn: string | undefined) {
+export function useDirectUsers(asset: AssetRefFragment | undefined) {
   return useApi(
     DirectUsersDocument,
-    { change: { urn, kind: "DROP" } },
+    { change: changeTo(asset, "DROP") },
     {
-      enabled: urn !== undefined,
+      enabled: asset !== undefined,
       select: ({ impact: { affected, gaps } }) => ({ users: affected.filter(({ distance }) => distance === 1), gaps }),
     },
   );
