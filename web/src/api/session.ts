@@ -6,7 +6,7 @@ import {
   type Role,
 } from "../generated/graphql";
 import { putTenantInAddress, tenantInAddress, withoutTenant, withTenant } from "../shell/tenantAddress";
-import { actAsTenant, allPages, ApiError, hasCode, request, send } from "./client";
+import { actAsTenant, allPages, ApiError, bodyOf, hasCode, request, send } from "./client";
 
 export interface Session {
   role: Role;
@@ -50,7 +50,7 @@ export async function loadSession(): Promise<Session | null> {
 async function changeSession(method: string, body?: unknown) {
   const response = await send("/session", method, body);
   if (response.ok) return;
-  const { code, message } = (await response.json()) as { code: string; message: string };
+  const { code, message } = await bodyOf<{ code: string; message: string }>(response);
   throw new ApiError(code, message);
 }
 

@@ -9,7 +9,6 @@ const settleMilliseconds = 300;
 /** Reloads what is on screen when a version is recorded. */
 export function useLiveUpdates() {
   useEffect(() => {
-    const client = createClient({ url: "/graphql", headers: callerHeaders, retryAttempts: 8 });
     let stop: (() => void) | undefined;
     let timer: number | undefined;
     const next = () => {
@@ -18,6 +17,9 @@ export function useLiveUpdates() {
         void reloadAll();
       }, settleMilliseconds);
     };
+    // Versions may have been recorded while the stream was broken.
+    const connected = (again: boolean) => again && next();
+    const client = createClient({ url: "/graphql", headers: callerHeaders, retryAttempts: 8, on: { connected } });
     // A browser opens six HTTP/1.1 connections to a host at most, so a hidden tab gives its own back.
     const follow = () => {
       stop?.();

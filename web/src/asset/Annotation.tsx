@@ -6,6 +6,7 @@ import { useSession } from "../shell/SessionGate";
 import { Icon } from "../ui/Icon";
 import { Time } from "../ui/Time";
 import { AnnotationEditor } from "./AnnotationEditor";
+import { tableOf } from "./describe";
 
 export function Tags({ tags = [] }: { tags?: string[] }) {
   return tags.map((tag) => (
@@ -60,7 +61,7 @@ export function About({ asset }: { asset: AssetFragment }) {
           </div>
         )}
       </section>
-      {"comment" in asset && (
+      {"comment" in asset && !tableOf(asset)?.skeleton && (
         <section aria-label="Comment in the source">
           <div className="row">
             <h2>Comment in the source</h2>

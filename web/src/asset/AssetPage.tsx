@@ -106,7 +106,7 @@ function Header({ asset }: { asset: AssetFragment }) {
         tab("Overview", ""),
         tab("Lineage", "lineage"),
         Boolean(table) && tab("Impact", "impact"),
-        Boolean(table) && tab("History", "history"),
+        table?.skeleton === false && tab("History", "history"),
       ]}
     />
   );

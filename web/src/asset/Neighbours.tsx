@@ -2,7 +2,7 @@ import { found } from "../api/client";
 import { useApi } from "../api/queries";
 import { NeighboursDocument, type AssetRefFragment, type NeighbourhoodFragment } from "../generated/graphql";
 import { useDirectUsers } from "../impact/useDirectUsers";
-import { Loaded } from "../ui/Loaded";
+import { Loaded, Loading } from "../ui/Loaded";
 import { Badge } from "../ui/Notice";
 import { AssetList } from "./AssetLink";
 import { tableOf } from "./describe";
@@ -15,15 +15,11 @@ export function Neighbours({ urn }: { urn: string }) {
   const asset = query.data;
   const changeable = asset && "dropped" in asset && !asset.dropped && tableOf(asset)?.connection;
   const uses = useDirectUsers(changeable ? asset : undefined);
+  // Where the impact cannot be had, as of a partition, lineage is still worth showing.
+  const known = uses.data ?? { users: [], gaps: uses.error ? [uses.error.message] : [] };
   return (
     <Loaded query={query}>
-      {(asset) =>
-        changeable ? (
-          <Loaded query={uses}>{(uses) => <Lists asset={asset} {...asset} uses={uses} />}</Loaded>
-        ) : (
-          <Lists asset={asset} {...asset} uses={{ users: [], gaps: [] }} />
-        )
-      }
+      {(asset) => (uses.isLoading ? <Loading /> : <Lists asset={asset} {...asset} uses={known} />)}
     </Loaded>
   );
 }

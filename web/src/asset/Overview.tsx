@@ -33,15 +33,15 @@ export function Overview({ asset }: { asset: AssetFragment }) {
         <>
           {!asset.table.skeleton && <FieldObjects field={asset} />}
           <Neighbours urn={asset.urn} />
-          <AssetChanges urn={asset.urn} title="Recent changes" first={10} />
+          {!asset.table.skeleton && <AssetChanges urn={asset.urn} title="Recent changes" first={10} />}
         </>
       );
     case "Job":
       return (
         <>
           <div className="columns">
-            <AssetList title="Reads" assets={asset.inputs} empty="It reports no input" />
-            <AssetList title="Writes" assets={asset.outputs} empty="It reports no output" />
+            <AssetList title="Reads" assets={asset.inputs} empty="No completed run has named an input" />
+            <AssetList title="Writes" assets={asset.outputs} empty="No completed run has named an output" />
           </div>
           <Runs urn={asset.urn} />
         </>
@@ -54,9 +54,9 @@ export function Overview({ asset }: { asset: AssetFragment }) {
         <div className="columns">
           <AssetList title="Reads" assets={asset.dependencies} empty="Nothing is known to feed it" />
           {"charts" in asset ? (
-            <AssetList title="Charts" assets={asset.charts} empty="It has no chart" />
+            <AssetList title="Charts" assets={asset.charts} empty="The last pull found no chart on it" />
           ) : (
-            <AssetList title="Dashboards" assets={asset.dashboards} empty="It is on no dashboard" />
+            <AssetList title="Dashboards" assets={asset.dashboards} empty="It is on no dashboard that was pulled" />
           )}
         </div>
       );

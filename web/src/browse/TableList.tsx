@@ -24,7 +24,7 @@ export function TableList({ tables, filter, pathOf }: Props) {
     <DataTable
       label="Tables"
       rows={rows}
-      empty={filter ? "No table matches" : "The account sees no table here"}
+      empty={filter ? "No table matches" : "No table here is both visible to the account and included"}
       columns={[
         {
           title: "Name",

@@ -18,10 +18,10 @@ export function Freshness({ source }: { source: Health }) {
     <span className={`dot muted ${tone}`}>
       {source.lastCheckedAt ? (
         <>
-          {problem ? `${problem}: checked` : "Checked"} <Time at={source.lastCheckedAt} />
+          {problem ? `${problem} · last read` : "Checked"} <Time at={source.lastCheckedAt} />
         </>
       ) : problem ? (
-        `${problem}: nothing is recorded`
+        `${problem} · nothing is recorded`
       ) : (
         "Never pulled"
       )}

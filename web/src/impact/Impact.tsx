@@ -4,6 +4,7 @@ import { AssetList } from "../asset/AssetLink";
 import { fullNameOf, placeOf } from "../asset/describe";
 import { ImpactDocument, type AssetRefFragment, type ProposedChangeKind } from "../generated/graphql";
 import { useParameter } from "../shell/router";
+import { download } from "../ui/download";
 import { Choice, Filter, oneOf } from "../ui/Form";
 import { Loaded } from "../ui/Loaded";
 import { Empty, Notice } from "../ui/Notice";
@@ -18,11 +19,8 @@ import { useDirectUsers } from "./useDirectUsers";
 const verbs: Record<ProposedChangeKind, string> = { DROP: "Dropped", RENAME: "Renamed", RETYPE: "Retyped" };
 
 function exportCsv(asset: AssetRefFragment, kind: ProposedChangeKind, findings: Findings) {
-  const link = document.createElement("a");
-  link.href = URL.createObjectURL(new Blob([reportOn(titleOfChange(asset, kind), findings)], { type: "text/csv" }));
-  link.download = `impact-${kind.toLowerCase()}-${fullNameOf(asset)}.csv`;
-  link.click();
-  URL.revokeObjectURL(link.href);
+  const name = `impact-${kind.toLowerCase()}-${fullNameOf(asset)}.csv`;
+  download(name, "text/csv", reportOn(titleOfChange(asset, kind), findings));
 }
 
 export function Impact({ asset }: { asset: AssetRefFragment }) {
