@@ -35,12 +35,18 @@ type Suspect struct {
 func (x *Index) LookalikesOf(n *Node) (found []Suspect) {
 	if n.Database != nil {
 		for stray := range x.strays[n.Folded.Name] {
+			if !stray.MayBeIn(n.Database) {
+				continue
+			}
 			if like, ok := n.Database.Lookalike(skeletonName(stray)); ok && like.Key == n.Key {
 				found = append(found, Suspect{like, stray})
 			}
 		}
 	} else if n.StrayName() != "" {
 		for _, db := range x.Databases.All {
+			if !n.MayBeIn(db) {
+				continue
+			}
 			if like, ok := db.Lookalike(skeletonName(n)); ok {
 				found = append(found, Suspect{like, n})
 			}
@@ -65,7 +71,7 @@ func (x *Index) NamesakesOf(skeleton *Node) (found []Namesake) {
 		if other == skeleton || other.Recorded {
 			continue
 		}
-		likeness := skeleton.Likeness(other.Table)
+		likeness := skeleton.Likeness(&other.Table)
 		bothWritten := len(skeleton.In) > 0 && len(other.In) > 0
 		if likeness != 0 && (likeness != identity.InCase || !bothWritten) && !feeds(skeleton, other) && !feeds(other, skeleton) {
 			found = append(found, Namesake{skeleton, other, likeness})

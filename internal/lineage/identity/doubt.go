@@ -27,6 +27,11 @@ func (t Table) StrayName() string {
 	return ""
 }
 
+// MayBeIn is false where its engine alone shows that a stray is none of a database's tables.
+func (k *Key) MayBeIn(db *Database) bool {
+	return k.dialect == "" || k.dialect == db.Defaults.Dialect || k.dialect.Traits().Lake && db.Defaults.Dialect.Traits().Lake
+}
+
 // Doubt is why it is not known whether a stray is a database's table.
 type Doubt int
 

@@ -41,7 +41,7 @@ type place struct {
 	server, database, schema, table string
 }
 
-func (t Table) place() place {
+func (t *Table) place() place {
 	if t.dialect != "" {
 		return place{t.dialect.Traits(), t.elsewhere, strings.ToLower(t.database), t.Folded.Namespace, t.Folded.Name}
 	}
@@ -54,11 +54,11 @@ func (t Table) place() place {
 }
 
 // Likeness compares two different skeletons that have the same StrayName, or the same Key.
-func (t Table) Likeness(other Table) Likeness {
+func (t *Table) Likeness(other *Table) Likeness {
 	if t.Key == other.Key {
 		return InCase
 	}
-	if t.Database != nil || other.Database != nil {
+	if t.Database != nil || other.Database != nil || t.plainlyDiffers(other) {
 		return 0
 	}
 	a, b := t.place(), other.place()
@@ -80,6 +80,18 @@ func (t Table) Likeness(other Table) Likeness {
 		return InCase
 	}
 	return 0
+}
+
+// plainlyDiffers is quick, as thousands of schemas may each have a table of one name.
+func (t *Table) plainlyDiffers(other *Table) bool {
+	differ := func(a, b string) bool { return a != "" && b != "" && !strings.EqualFold(a, b) }
+	switch {
+	case t.dialect == "" || other.dialect == "" || t.database == other.Folded.Namespace || other.database == t.Folded.Namespace:
+		return false
+	case t.Folded.Name != other.Folded.Name && !strings.HasSuffix(t.Folded.Name, "*") && !strings.HasSuffix(other.Folded.Name, "*"):
+		return true
+	}
+	return differ(t.Folded.Namespace, other.Folded.Namespace) || t.dialect == other.dialect && differ(t.database, other.database)
 }
 
 func (p place) sameSchema(other place) bool {
