@@ -26,55 +26,51 @@ const openLineage = async (page: Page, admin: Caller, connection: string, name: 
 
 const cards = (page: Page) => page.locator(".lineage-card");
 
-test(
-  "lines go around cards, a return reads as one, and every job is named",
-  { tag: "@main" },
-  async ({ page, gateway, postgres }) => {
-    const admin = await gateway.newTenant("cycle");
-    const long = (word: string) => `analytics_reporting_monthly_${word}_revenue_by_region_v2`;
-    const backfills = [1, 2, 3, 4, 5, 6].map((n): Run => [
-      `warehouse.nightly_pipeline.backfill_step_${n}`,
-      "raw",
-      "clean",
-    ]);
-    await connectJobs(admin, postgres, "cycle", [
-      ["load", "raw", "clean"],
-      ...backfills,
-      ["score", "clean", "scored"],
-      ["rescore", "clean", "scored"],
-      ["shortcut", "raw", "scored"],
-      ["feed_back", "scored", "raw"],
-      ["dedupe", "clean", "clean"],
-      ["gross", "scored", long("gross")],
-      ["net", "scored", long("net")],
-    ]);
-    await openLineage(page, admin, "cycle", "raw");
-    await expect(cards(page)).toHaveCount(5);
-    expect(await flawsOf(page)).toEqual([]);
-    await expect(page.locator(".canvas .wire.returns title")).toHaveText([
-      /^(scored feeds raw|clean feeds clean)$/,
-      /^(scored feeds raw|clean feeds clean)$/,
-    ]);
-    await expect(page.getByRole("list", { name: "Legend" })).toContainText("Feeds back, in a cycle");
-    await expect(card(page, long("gross")).getByRole("link")).toHaveText(/gross.*_v2$/);
-    await expect(card(page, long("net")).getByRole("link")).toHaveText(/net.*_v2$/);
-    await inspect(page, "lineage-cycle");
+test("lines go around cards, a return reads as one, and every job is named", async ({ page, gateway, postgres }) => {
+  const admin = await gateway.newTenant("cycle");
+  const long = (word: string) => `analytics_reporting_monthly_${word}_revenue_by_region_v2`;
+  const backfills = [1, 2, 3, 4, 5, 6].map((n): Run => [
+    `warehouse.nightly_pipeline.backfill_step_${n}`,
+    "raw",
+    "clean",
+  ]);
+  await connectJobs(admin, postgres, "cycle", [
+    ["load", "raw", "clean"],
+    ...backfills,
+    ["score", "clean", "scored"],
+    ["rescore", "clean", "scored"],
+    ["shortcut", "raw", "scored"],
+    ["feed_back", "scored", "raw"],
+    ["dedupe", "clean", "clean"],
+    ["gross", "scored", long("gross")],
+    ["net", "scored", long("net")],
+  ]);
+  await openLineage(page, admin, "cycle", "raw");
+  await expect(cards(page)).toHaveCount(5);
+  expect(await flawsOf(page)).toEqual([]);
+  await expect(page.locator(".canvas .wire.returns title")).toHaveText([
+    /^(scored feeds raw|clean feeds clean)$/,
+    /^(scored feeds raw|clean feeds clean)$/,
+  ]);
+  await expect(page.getByRole("list", { name: "Legend" })).toContainText("Feeds back, in a cycle");
+  await expect(card(page, long("gross")).getByRole("link")).toHaveText(/gross.*_v2$/);
+  await expect(card(page, long("net")).getByRole("link")).toHaveText(/net.*_v2$/);
+  await inspect(page, "lineage-cycle");
 
-    await button(page, "3 more").click();
-    const labels = page.locator(".makers").getByRole("link");
-    await expect(labels).toHaveCount(14);
-    await expect(labels.filter({ hasText: /^wareh.*….*step_\d$/ })).toHaveCount(6);
-    expect(await flawsOf(page)).toEqual([]);
+  await button(page, "3 more").click();
+  const labels = page.locator(".makers").getByRole("link");
+  await expect(labels).toHaveCount(14);
+  await expect(labels.filter({ hasText: /^wareh.*….*step_\d$/ })).toHaveCount(6);
+  expect(await flawsOf(page)).toEqual([]);
 
-    await input(page, "Filter steps").fill("score");
-    await expect(table(page, "Steps")).toHaveAttribute("aria-rowcount", "7");
-    await input(page, "Filter steps").fill("shortcut");
-    await table(page, "Steps").getByRole("link", { name: "shortcut" }).click();
-    await link(page, "Lineage").click();
-    await expect(page.locator(".canvas .wire title")).toContainText(["raw feeds shortcut"]);
-    await expect(page.locator(".canvas .wire title")).toContainText(["shortcut feeds scored"]);
-  },
-);
+  await input(page, "Filter steps").fill("score");
+  await expect(table(page, "Steps")).toHaveAttribute("aria-rowcount", "7");
+  await input(page, "Filter steps").fill("shortcut");
+  await table(page, "Steps").getByRole("link", { name: "shortcut" }).click();
+  await link(page, "Lineage").click();
+  await expect(page.locator(".canvas .wire title")).toContainText(["raw feeds shortcut"]);
+  await expect(page.locator(".canvas .wire title")).toContainText(["shortcut feeds scored"]);
+});
 
 test("no line crosses a card in a tangle", async ({ page, gateway, postgres }) => {
   const admin = await gateway.newTenant("tangle");

@@ -16,6 +16,7 @@ import { Overview } from "./Overview";
 import { AssetChanges } from "./Related";
 import "./asset.css";
 
+const TableDiagram = lazy(() => import("../diagram/TableDiagram"));
 const Lineage = lazy(() => import("../lineage/Lineage"));
 
 export function AssetPage({ urn, tab }: { urn: string; tab: string }) {
@@ -48,6 +49,12 @@ function Tab({ asset, tab }: { asset: AssetFragment; tab: string }) {
       return (
         <Suspense fallback={<Loading />}>
           <Lineage asset={asset} />
+        </Suspense>
+      );
+    case "diagram":
+      return (
+        <Suspense fallback={<Loading />}>
+          {asset.__typename === "Table" ? <TableDiagram table={asset} /> : <NoSuchPage />}
         </Suspense>
       );
     case "impact":
@@ -104,6 +111,7 @@ function Header({ asset }: { asset: AssetFragment }) {
       }
       tabs={[
         tab("Overview", ""),
+        asset.__typename === "Table" && !asset.skeleton && tab("Diagram", "diagram"),
         tab("Lineage", "lineage"),
         Boolean(table) && tab("Impact", "impact"),
         table?.skeleton === false && tab("History", "history"),

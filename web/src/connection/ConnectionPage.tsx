@@ -1,3 +1,4 @@
+import { lazy, Suspense } from "react";
 import { found, request } from "../api/client";
 import { useApi } from "../api/queries";
 import { Browse } from "../browse/Browse";
@@ -8,10 +9,10 @@ import {
   type ConnectionFragment,
 } from "../generated/graphql";
 import { paths } from "../shell/paths";
-import { Link } from "../shell/router";
+import { Link, useParameter } from "../shell/router";
 import { useSession } from "../shell/SessionGate";
 import { ActionButton } from "../ui/ActionButton";
-import { Loaded, NoSuchPage } from "../ui/Loaded";
+import { Loaded, Loading, NoSuchPage } from "../ui/Loaded";
 import { PageHeader } from "../ui/Page";
 import { Freshness } from "./Freshness";
 import { History } from "./History";
@@ -19,8 +20,11 @@ import { pollInterval, PullNotices } from "./PullNotices";
 import { ConnectionPulls } from "./PullRuns";
 import { Settings } from "./Settings";
 
+const SchemaDiagram = lazy(() => import("../diagram/SchemaDiagram"));
+
 export function ConnectionPage({ name, tab }: { name: string; tab: string }) {
   const { isAdmin, canEdit, titleOf } = useSession();
+  const [schema] = useParameter("schema");
   const query = useApi(
     ConnectionDocument,
     { name },
@@ -31,6 +35,12 @@ export function ConnectionPage({ name, tab }: { name: string; tab: string }) {
   );
   const content = (connection: ConnectionFragment) => {
     if (tab === "") return <Browse name={name} />;
+    if (tab === "diagram")
+      return (
+        <Suspense fallback={<Loading />}>
+          <SchemaDiagram connection={name} />
+        </Suspense>
+      );
     if (tab === "history") return <History name={name} />;
     if (tab === "pulls") return <ConnectionPulls name={name} plan={connection.pull} />;
     return tab === "settings" && isAdmin ? <Settings connection={connection} /> : <NoSuchPage />;
@@ -62,6 +72,7 @@ export function ConnectionPage({ name, tab }: { name: string; tab: string }) {
             }
             tabs={[
               { title: "Contents", to: paths.connection(name) },
+              { title: "Diagram", to: paths.diagram(name, schema) },
               { title: "History", to: paths.connection(name, "history") },
               { title: "Pulls", to: paths.connection(name, "pulls") },
               isAdmin && { title: "Settings", to: paths.connection(name, "settings") },
