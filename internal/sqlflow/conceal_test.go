@@ -89,7 +89,7 @@ func TestADialectThatWasNamedWrongly(t *testing.T) {
 func TestStringsWhereAScanExpectsATable(t *testing.T) {
 	for _, sql := range []string{
 		`copy into orders from "s3://bucket/secret"`, `load data into orders from "secret"`, `select transform(id) using "secret" from orders`,
-		`select id from orders, "secret" qualify 1`, `select "secret".upper() from orders qualify 1`, `select extract(day from "secret"), "secret" from orders`,
+		`select id from orders, "secret" qualify 1 1`, `select "secret".upper() from orders qualify 1 1`, `select extract(day from "secret"), "secret" from orders`,
 	} {
 		if _, data := stored(t, sqlflow.Parse("", sql)); strings.Contains(data, "secret") || !strings.Contains(data, "orders") {
 			t.Errorf("%s is stored as %s", sql, data)

@@ -14,6 +14,11 @@ import (
 	"github.com/schemagate/schemagate/internal/sqlflow"
 	"github.com/schemagate/schemagate/internal/testserver"
 	"github.com/schemagate/schemagate/sources"
+	"github.com/schemagate/schemagate/sources/bigquery"
+	"github.com/schemagate/schemagate/sources/redshift"
+	"github.com/schemagate/schemagate/sources/snowflake"
+	"github.com/schemagate/schemagate/sources/spark"
+	"github.com/schemagate/schemagate/sources/trino"
 )
 
 func TestMain(m *testing.M) { testserver.Main(m) }
@@ -30,6 +35,7 @@ var shop = map[string][]string{
 
 var dialects = map[string]sources.Dialect{
 	"postgres": sources.PostgreSQL, "mysql": sources.MySQL, "tsql": sources.SQLServer, "sqlite": sources.SQLite, "oracle": sources.Oracle, "ordinary": "",
+	"snowflake": snowflake.Dialect, "bigquery": bigquery.Dialect, "spark": spark.Dialect, "trino": trino.Dialect, "redshift": redshift.Dialect,
 }
 
 func shopIn(dialect sources.Dialect) sqlflow.Catalog {
@@ -38,6 +44,9 @@ func shopIn(dialect sources.Dialect) sqlflow.Catalog {
 		config.Dialect = sources.PostgreSQL
 	}
 	structure := sources.Structure{Rules: sources.DefaultRules(config)}
+	if structure.Rules.DefaultNamespace == "" && config.Dialect.Traits().Depth == 3 {
+		structure.Rules.DefaultNamespace = "app"
+	}
 	for name, columns := range shop {
 		table := sources.Table{TableID: sources.TableID{Namespace: structure.Rules.DefaultNamespace, Name: structure.Rules.Tables.Fold(name)}}
 		for _, column := range columns {

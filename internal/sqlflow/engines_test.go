@@ -138,7 +138,7 @@ func TestCorpusAgreesWithPgDepend(t *testing.T) {
 	snapshot, views := agreeWithPgDepend(t, db, 55)
 	for name, sql := range written {
 		if views[name].FieldsRecorded {
-			analysis := sqlflow.Parse(sources.PostgreSQL, sql).Resolve(sqlflow.InSnapshot(snapshot))
+			analysis := sqlflow.ParseView(sources.PostgreSQL, sql, func(string) bool { return false }).Resolve(sqlflow.InSnapshot(snapshot))
 			sourcetest.Equal(t, sql, used(analysis, true), recorded(snapshot, views[name]))
 		}
 	}

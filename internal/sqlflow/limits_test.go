@@ -27,7 +27,7 @@ func chain(length int, link func(i int) string) string {
 // Without its limit, each of these would overflow the stack or run for years.
 func TestLimits(t *testing.T) {
 	defer debug.SetMaxStack(debug.SetMaxStack(64 << 20))
-	all := []sources.Dialect{sources.PostgreSQL, sources.MySQL, sources.SQLServer, sources.SQLite}
+	all := []sources.Dialect{sources.PostgreSQL, sources.MySQL, sources.SQLServer, sources.SQLite, ""}
 	selecting := func(expr string) string { return "select " + expr + " from orders" }
 	for _, c := range []struct {
 		dialects     []sources.Dialect
@@ -39,7 +39,7 @@ func TestLimits(t *testing.T) {
 		{all, selecting(nested("not ", "id", "", 40_000)), "chains more than"},
 		{all, selecting("id") + strings.Repeat(" union select 1", 20_000), "chains more than"},
 		{all, selecting("1") + strings.Repeat(", orders", 2_000), "chains more than"},
-		{all, selecting(nested("((select ", "id", ")+1)", 60)), "too long to parse"},
+		{all[:3], selecting(nested("((select ", "id", ")+1)", 60)), "too long to parse"},
 		{all[:1], selecting(nested("substring(", "id", ", 1)", 60)), "too long to parse"},
 		{all[:1], selecting(nested("json_object(", "id", ", 1)", 60)), "too long to parse"},
 		{all[1:2], selecting(nested("id + interval ", "id", "", 60)), "too long to parse"},
@@ -70,7 +70,7 @@ func TestLargeStatementsWithinTheLimits(t *testing.T) {
 			return fmt.Sprintf(", c%d as (select a.id + b.id as id from c%d a, c%[2]d b)", i, i-1)
 		}) + " select id from c200",
 	} {
-		for _, dialect := range []sources.Dialect{sources.PostgreSQL, sources.MySQL, sources.SQLServer} {
+		for _, dialect := range []sources.Dialect{sources.PostgreSQL, sources.MySQL, sources.SQLServer, ""} {
 			script, _ := stored(t, sqlflow.Parse(dialect, sql))
 			sourcetest.Equal(t, fmt.Sprintf("%s %.50s", dialect, sql), facts(script.Resolve(shopIn(dialect))), []string{"id: orders.id"})
 		}

@@ -85,6 +85,7 @@ func maskStrings(tokens lex.Tokens, statements []model.Statement) {
 func (m maybeStrings) maskItems(items []model.Item) {
 	for i, item := range items {
 		m.maskExpr(item.Expr)
+		m.maskItems(item.Replace)
 		mask := model.Mask(item.Name)
 		if m[startOf(item.Name)] && slices.ContainsFunc(item.Expr, func(term model.Term) bool { return term.Column.Last() == mask }) {
 			items[i].Name = mask
@@ -104,6 +105,8 @@ func (m maybeStrings) maskSources(sources []model.Source) {
 
 func (m maybeStrings) maskExpr(expr model.Expr) {
 	for i, term := range expr {
+		m.maskItems(term.Members)
+		m.maskExpr(term.Inner)
 		if len(term.Column) == 1 && m[startOf(term.Column[0])] {
 			expr[i].Column = model.Name{model.Mask(term.Column[0])}
 		}

@@ -29,6 +29,8 @@ type reading struct {
 	knows func(word string) bool
 	words map[string]bool
 	depth int
+	// inScript is set where no words are kept, so that only a scan tells what unread SQL names.
+	inScript bool
 }
 
 func newReading(dialect sources.Dialect, sql string, knows func(string) bool) (*reading, string) {
@@ -69,6 +71,11 @@ func (in *reading) Statement(tokens lex.Tokens) []model.Statement {
 }
 
 func (in *reading) Unread(tokens lex.Tokens, why error) model.Statement {
+	if in.inScript {
+		unread := in.scan(tokens)
+		unread.Reason = why.Error()
+		return unread
+	}
 	model.NoteStrings(in, tokens)
 	for _, token := range tokens {
 		if token.IsName() {

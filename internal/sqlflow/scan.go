@@ -85,10 +85,16 @@ func (s *tableScan) table(i int, written bool) {
 		i++
 	}
 	parts, next := s.tokens.Name(i)
+	if len(parts) > 0 && strings.Contains(parts[len(parts)-1].Text, "/") && s.dialect.FilesInFrom {
+		return
+	}
 	if len(parts) == 0 || len(parts) == 1 && clauses.Has(parts[0]) || !written && s.tokens.At(next).Is("(") {
 		return
 	}
 	name := model.Name(model.Map(parts, func(part lex.Token) string { return part.Spelling(s.dialect) }))
+	if s.dialect.PathsInQuotes {
+		name = strings.Split(s.dashed(name, next), ".")
+	}
 	list, key := &s.found.Reads, "read\x00"
 	if written {
 		list, key = &s.found.Writes, "write\x00"
@@ -97,6 +103,19 @@ func (s *tableScan) table(i int, written bool) {
 	if !s.seen[key] {
 		s.seen[key], *list = true, append(*list, name)
 	}
+}
+
+// dashed is a whole path, of which a name may be only the part before a dash.
+func (s *tableScan) dashed(name model.Name, next int) string {
+	const mostParts = 32
+	path := name.String()
+	for i := next; i < next+mostParts && !s.tokens.At(i).Spaced; i++ {
+		if token := s.tokens.At(i); !token.IsName() && token.Kind != lex.Number && !token.Is("-", ".", "*") {
+			break
+		}
+		path += s.tokens[i].Text
+	}
+	return path
 }
 
 // dropCTEs takes out the names that WITH defines, except where one reads the table that it hides.

@@ -13,8 +13,10 @@ import (
 
 	"github.com/schemagate/schemagate/internal/sqlflow/internal/model"
 	"github.com/schemagate/schemagate/internal/sqlflow/internal/mysql"
+	"github.com/schemagate/schemagate/internal/sqlflow/internal/plsql"
 	"github.com/schemagate/schemagate/internal/sqlflow/internal/postgres"
 	"github.com/schemagate/schemagate/internal/sqlflow/internal/sqlite"
+	"github.com/schemagate/schemagate/internal/sqlflow/internal/standard"
 	"github.com/schemagate/schemagate/internal/sqlflow/internal/tsql"
 	"github.com/schemagate/schemagate/sources"
 	"github.com/schemagate/schemagate/sources/lex"
@@ -66,6 +68,8 @@ type parser struct {
 	statements int
 	// guessed is set where the SQL may be in another dialect than the script's.
 	guessed bool
+	// session has what the earlier statements of a script have set up.
+	session *standard.Session
 	// code is set while a routine is read.
 	code *reading
 }
@@ -89,7 +93,12 @@ func (p *parser) clip(sql string) string {
 // read lowers each statement. understood is unset where one is not in the dialect's syntax.
 func (p *parser) read(sql string, prepare func(lex.Tokens) lex.Tokens) (statements []model.Statement, understood bool) {
 	empty, understood := true, true
-	for tokens := range lex.Statements(p.dialect, sql) {
+	parts := lex.Statements(p.dialect, sql)
+	if p.dialect.Family == syntax.PLSQL {
+		parts = plsql.Statements(parts)
+	}
+	p.session = nil
+	for tokens := range parts {
 		p.statements++
 		if p.statements > maxStatements {
 			p.script.Doubt = tooManyStatements
@@ -101,7 +110,7 @@ func (p *parser) read(sql string, prepare func(lex.Tokens) lex.Tokens) (statemen
 		}
 		lowered, err := p.lowerWithoutStrings(tokens)
 		understood = understood && !errors.Is(err, lex.ErrSyntax) && !errors.Is(err, lex.ErrUnclosed)
-		if tokens.DefinesRoutine() {
+		if tokens.DefinesRoutine() && !p.isLocalFunction(tokens) {
 			err = errRoutine
 		}
 		if err != nil {
@@ -137,13 +146,39 @@ func (p *parser) lower(tokens lex.Tokens) (statements []model.Statement, err err
 		return mysql.Lower(tokens, &p.budget)
 	case syntax.TransactSQL:
 		return tsql.Lower(tokens, &p.budget)
+	case syntax.Postgres:
+		if p.code != nil {
+			return postgres.LowerCode(p.code, tokens)
+		}
+		return postgres.Lower(p.dialect, tokens, &p.budget)
 	case syntax.SQLite:
-		tokens = sqlite.Ordinary(tokens)
+		tokens = sqlite.WithoutHiddenColumns(tokens)
+	case syntax.PLSQL:
+		if p.code == nil && plsql.IsBlock(tokens) {
+			return p.block(tokens), nil
+		}
 	}
-	if p.code != nil {
-		return postgres.LowerCode(p.code, tokens)
+	if p.session == nil {
+		p.session = standard.NewSession(p.dialect, &p.budget)
 	}
-	return postgres.Lower(p.dialect, tokens, &p.budget)
+	return p.session.Lower(tokens)
+}
+
+// block reads PL/SQL within a script, where no catalog says which words of its strings may be kept.
+func (p *parser) block(tokens lex.Tokens) []model.Statement {
+	p.code = &reading{parser: p, knows: func(string) bool { return false }, inScript: true}
+	defer func() { p.code = nil }()
+	return plsql.LowerBatch(p.code, tokens)
+}
+
+// isLocalFunction reports a function that lasts for the script, and reads no table.
+func (p *parser) isLocalFunction(tokens lex.Tokens) bool {
+	at := tokens.Find("function")
+	if p.dialect.Family != syntax.Standard || !tokens.At(at-1).Is("temp", "temporary") {
+		return false
+	}
+	mayBeQuery := func(t lex.Token) bool { return t.Kind == lex.String && bringsTable.MatchString(t.Text) }
+	return p.scan(tokens).Reads == nil && (tokens.Find("js") < len(tokens) || !slices.ContainsFunc(tokens, mayBeQuery))
 }
 
 var quietCommands = lex.NewSet(`set unset echo qecho warn timing pset x t a restrict unrestrict encoding g gset q quit`)

@@ -20,7 +20,7 @@ func init() {
 			Tokens: syntax.Tokens{HashComments: true, BackslashEscapes: true, DoubleQuotedStrings: true, TripleQuotes: true, UserIsName: true},
 			Names: syntax.Names{
 				PseudoColumns: strings.Fields(`_partitiontime _partitiondate _table_suffix _file_name _change_type _change_timestamp
-					_dbt_max_partition`),
+					current_datetime`),
 				TemporarySchema: "_SESSION", WholeRows: true,
 			},
 			Queries: syntax.Queries{

@@ -18,8 +18,9 @@ func init() {
 			Family: syntax.PLSQL,
 			Tokens: syntax.Tokens{QStrings: true, WordSigns: "#"},
 			Names: syntax.Names{
-				PseudoColumns: strings.Fields("rowid rownum level sysdate systimestamp uid ora_rowscn nextval currval"),
-				Dual:          true, AlwaysRecursive: true,
+				PseudoColumns: strings.Fields(`rowid rownum level sysdate systimestamp uid ora_rowscn nextval currval sqlcode sqlerrm
+					dbtimezone sessiontimezone`),
+				Dual: true, AlwaysRecursive: true,
 			},
 			Queries: syntax.Queries{PivotKeepsQuotes: true},
 		},

@@ -18,10 +18,10 @@ func init() {
 		SQL: syntax.SQL{
 			Tokens: syntax.Tokens{NestedComments: true, BackslashEscapes: true, DollarStrings: true, EStrings: true},
 			Names: syntax.Names{
-				PseudoColumns:   strings.Fields("sysdate current_user_id oid insertxid deletexid $path $size $spectrum_oid"),
+				PseudoColumns:   strings.Fields("sysdate current_user_id current_schema session_user oid insertxid deletexid $path $size $spectrum_oid"),
 				TemporarySchema: "pg_temp", TemporarySigns: "#", FillsFirstColumns: true,
 			},
-			Queries: syntax.Queries{Structs: true, AliasesInSelect: true, AliasesInWhere: true, DatePartsFirst: true, ArraysInFrom: true},
+			Queries: syntax.Queries{Structs: true, AliasesInSelect: true, AliasesInWhere: true, DatePartsFirst: true, ArraysInFrom: true, FunctionsNameColumns: true},
 		},
 	})
 }

@@ -22,9 +22,9 @@ func init() {
 			Names: syntax.Names{
 				PseudoColumns: strings.Fields(`metadata$action metadata$isupdate metadata$row_id metadata$filename metadata$file_row_number
 					metadata$file_content_key metadata$file_last_modified metadata$start_scan_time metadata$row_last_commit_time nextval`),
-				Dual: true, UseSetsDatabase: true, RenameMoves: true,
+				Dual: true, UseSetsDatabase: true, RenameMoves: true, AlwaysRecursive: true,
 			},
-			Queries: syntax.Queries{Lambdas: true, AliasesInSelect: true, AliasesInWhere: true, DatePartsFirst: true, PivotKeepsQuotes: true},
+			Queries: syntax.Queries{Lambdas: true, AliasesInSelect: true, AliasesInWhere: true, DatePartsFirst: true, PivotKeepsQuotes: true, DollarNames: true},
 		},
 	})
 }

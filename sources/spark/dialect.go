@@ -26,10 +26,10 @@ func init() {
 			Tokens: syntax.Tokens{NestedComments: true, BackslashEscapes: true, DoubleQuotedStrings: true, RawStrings: true, DollarStrings: true, UserIsName: true},
 			Names: syntax.Names{
 				PseudoColumns: strings.Fields(`_metadata _change_type _commit_version _commit_timestamp grouping__id
-					input__file__name block__offset__inside__file`),
+					input__file__name block__offset__inside__file session_user`),
 				TemporarySchema: "global_temp",
 			},
-			Queries: syntax.Queries{Structs: true, Lambdas: true, AliasesInSelect: true, DatePartsFirst: true, FilesInFrom: true},
+			Queries: syntax.Queries{Structs: true, Lambdas: true, AliasesInSelect: true, DatePartsFirst: true, FilesInFrom: true, PivotIgnoresLoneAlias: true, ValuesColumn: "col"},
 		},
 	}
 	sources.Register(spark)

@@ -98,8 +98,16 @@ type Queries struct {
 	// PathsInQuotes is set where `a.b` is two names, a project's name may have dashes, and t_* is many tables.
 	PathsInQuotes bool
 	// PivotKeepsQuotes is set where the value 'a' makes a column that has the quotes in its name.
-	// PivotAggregateFirst is set where the aggregate's alias comes before the value in that name.
-	PivotKeepsQuotes, PivotAggregateFirst bool
+	// PivotIgnoresLoneAlias is set where that name has an aggregate's alias only if there are several.
+	PivotKeepsQuotes, PivotIgnoresLoneAlias bool
+	// PivotAggregateFirst is set where that alias comes before the value, and UNPIVOT's values before their names.
+	PivotAggregateFirst bool
+	// DollarNames is set where $1 is a column by its place, and $name a variable.
+	DollarNames bool
+	// FunctionsNameColumns is set where the column of count(*) is called count.
+	FunctionsNameColumns bool
+	// ValuesColumn, with a number, names a column of VALUES, if "column" does not.
+	ValuesColumn string
 	// FilesInFrom is set where FROM parquet.`/a/b` reads files.
 	FilesInFrom bool
 }

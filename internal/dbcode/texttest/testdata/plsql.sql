@@ -61,7 +61,7 @@ create procedure p(w varchar2) is begin execute immediate 'select total from ord
 
 create procedure p is begin <<outer>> declare n number; begin $if dbms_db_version.version > 11 $then select total into n from orders; $else null; $end
 case n when 1 then delete from log; else insert all into people (name) values (1) select 1 from dual; end case; end outer; end;
-=> log orders.total people.name? unfollowed
+=> log orders.total people.name
 
 create procedure p is begin if 1 = 1 then select total into x from orders; end;
 => orders.total? unfollowed

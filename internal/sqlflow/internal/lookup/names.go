@@ -17,6 +17,8 @@ type Finder struct {
 	DB      Database
 	// Path is what SET search_path or USE has chosen in a script.
 	Path []string
+	// Database and Schema are what USE has chosen, in an engine that chooses each by itself.
+	Database, Schema string
 	// Namespaces are where a database's own code looks for a bare name.
 	Namespaces []string
 	// exact is set where case tells names apart.
@@ -100,10 +102,26 @@ func (f *Finder) TablesNamed(name string) (tables []*sources.Table) {
 
 // candidates lists what a table's name may mean, best first.
 func (f *Finder) candidates(name model.Name) []model.Name {
+	switch {
+	case len(name) == 1 && f.Schema != "":
+		return []model.Name{model.NewName(f.Database, f.Schema, name[0])}
+	case len(name) == 1 && f.Database != "":
+		return []model.Name{{f.Database, f.defaultSchema(), name[0]}}
+	case len(name) == 2 && f.Database != "":
+		return []model.Name{{f.Database, name[0], name[1]}}
+	}
 	if len(name) > 1 || len(f.Path) > 0 || len(f.Namespaces) == 0 {
 		return Qualify(f.Dialect, f.Path, name)
 	}
 	return model.Map(f.NamespacesOf(name), func(namespace string) model.Name { return model.NewName(namespace, name[0]) })
+}
+
+// defaultSchema is left empty where a name may leave it so.
+func (f *Finder) defaultSchema() string {
+	if f.Dialect.EmptySchema {
+		return ""
+	}
+	return f.Dialect.DefaultSchema
 }
 
 // NamespacesOf lists where any object's name is looked for.

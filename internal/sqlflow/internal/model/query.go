@@ -37,9 +37,11 @@ type Query struct {
 	// Branches are the operands of a set operation, which has no From or Items.
 	Branches []*Query `json:"set,omitempty"`
 	// Subtracted marks a branch after EXCEPT, which gives no value to the result.
-	Subtracted bool     `json:"minus,omitempty"`
-	From       []Source `json:"from,omitempty"`
-	Windows    []Item   `json:"win,omitempty"`
+	Subtracted bool `json:"minus,omitempty"`
+	// ByName marks a branch whose columns meet those before it by name, and not by position.
+	ByName  bool     `json:"byName,omitempty"`
+	From    []Source `json:"from,omitempty"`
+	Windows []Item   `json:"win,omitempty"`
 	// Items are the select list, or what a write returns.
 	Items []Item `json:"sel,omitempty"`
 	// Shape is all that filters, groups, orders or limits the rows.
@@ -68,6 +70,10 @@ type Source struct {
 	Lateral bool     `json:"lat,omitempty"`
 	// Target marks the table that is written. It counts as read only if its columns are.
 	Target bool `json:"put,omitempty"`
+	// Filters marks the right side of a semi or anti join, which only its condition sees.
+	Filters bool `json:"semi,omitempty"`
+	// Hidden is set where a star leaves out its columns.
+	Hidden bool `json:"hide,omitempty"`
 
 	On         Expr     `json:"on,omitempty"`
 	Using      []string `json:"using,omitempty"`
@@ -107,18 +113,35 @@ type Call struct {
 	Routine *Invocation `json:"call,omitempty"`
 	// Like is the row whose columns it has, as in json_populate_record(null::orders, …).
 	Like *Term `json:"like,omitempty"`
+	// Element names the one column that holds each element of an array. The element's fields are columns too.
+	Element string `json:"each,omitempty"`
+	// Spreads is set where the columns are the fields of the argument's elements.
+	Spreads bool `json:"spread,omitempty"`
+	// Guessed is set where it is not known which arguments a column derives from.
+	Guessed bool `json:"guess,omitempty"`
 }
 
 // Item is one entry of a select list.
 type Item struct {
 	Name string `json:"n,omitempty"`
 	Expr Expr   `json:"x,omitempty"`
-	// Star expands to the columns of Of, or of all of FROM.
+	// Star expands to the columns of Of, or of all of FROM, but for those that Except or Expr names.
 	Star   bool     `json:"star,omitempty"`
 	Of     Name     `json:"of,omitempty"`
 	Except []string `json:"but,omitempty"`
-	// Many stands for an unknown number of columns, each computed from Expr.
+	// Many stands for an unknown number of columns, each computed from Expr. On a Star, it keeps an unknown part of them.
 	Many bool `json:"many,omitempty"`
+	// Spreads is set where the columns of Many are the fields of Expr's value, but for those of Except.
+	Spreads bool `json:"spread,omitempty"`
+	// Replace gives some of those columns other values, and Renames other names.
+	Replace []Item     `json:"swap,omitempty"`
+	Renames []Renaming `json:"rename,omitempty"`
+}
+
+// Renaming gives a column another name.
+type Renaming struct {
+	From string `json:"from"`
+	To   string `json:"to"`
 }
 
 // AddRow folds one row of VALUES into the select list, by position.
@@ -147,6 +170,7 @@ type Expr []Term
 // Term is one thing that an expression reads: a Column, a whole Row, a Query, a named Window, the
 // select list's entry at Position, counted from 1, a Call, the Type of a cast, or an Object.
 // With both, Row is what Column means where no column has that name.
+// An empty term says that the value does not have the fields of the other terms.
 type Term struct {
 	Column Name `json:"c,omitempty"`
 	// Field is what "(value).Field" picks. Alone in a term, it is picked from some other expression.
@@ -157,6 +181,13 @@ type Term struct {
 	Position int    `json:"at,omitempty"`
 	Indirect bool   `json:"i,omitempty"`
 	Lookup   Lookup `json:"l,omitempty"`
+
+	// Members are the fields of a struct that is built here. A name that was written as a string is a [Mask].
+	Members []Item `json:"struct,omitempty"`
+	// Inner is the expression that Field is picked from.
+	Inner Expr `json:"in,omitempty"`
+	// Place is that of a column of Row, or of all of FROM, counted from 1: $2.
+	Place int `json:"place,omitempty"`
 
 	// Call has its arguments among the terms after it.
 	Call *Invocation `json:"call,omitempty"`
@@ -183,6 +214,8 @@ const (
 	InputOnly Lookup = iota
 	InputFirst
 	AliasFirst
+	// Reused is InputFirst where a column is as likely as an alias, so that an unknown table leaves it in doubt.
+	Reused
 )
 
 // Indirect marks every term as steering the value without being part of it.
@@ -222,6 +255,10 @@ type Write struct {
 	Columns []string `json:"cols,omitempty"`
 	// Rows gives the values, by position, and sees the query's sources.
 	Rows *Query `json:"q,omitempty"`
+	// ByName is set where the names of Rows' columns say where they go.
+	ByName bool `json:"byName,omitempty"`
+	// Fixed are the columns to which PARTITION gives a constant. Rows has no place for them.
+	Fixed []string `json:"fixed,omitempty"`
 	// Proposed is the name by which later writes see the rows of this insert.
 	Proposed        string   `json:"as,omitempty"`
 	ProposedColumns []string `json:"asCols,omitempty"`

@@ -13,7 +13,8 @@ const (
 	Drop Kind = 2
 	// Rename gives Table the name To. For a To of one part, see syntax.Names.RenameMoves.
 	Rename Kind = 3
-	// Use makes Path the namespaces, or the database, in which bare names are looked up.
+	// Use makes Path the namespaces, or the database, in which bare names are looked up. With To, it
+	// chooses a database and a schema instead, of which an empty database is the current one.
 	Use Kind = 4
 	// Unread could not be read or seen into, for Reason. Reads and Writes are what is known. See also [Calling].
 	Unread Kind = 5
@@ -39,7 +40,7 @@ const (
 	Refer Kind = 13
 )
 
-// Statement is one step of a script.
+// Statement is one step of a script. On a kind other than Unread, Reason says what its flows leave out.
 type Statement struct {
 	Kind      Kind     `json:"k,omitempty"`
 	Query     *Query   `json:"q,omitempty"`

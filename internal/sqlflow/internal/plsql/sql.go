@@ -42,9 +42,9 @@ func (p *program) rowsOf(tokens lex.Tokens) *model.Query {
 }
 
 func (p *program) lower(tokens lex.Tokens) []model.Statement {
-	tokens, uses := p.cutPackages(ordinaryWrite(p.plain(tokens)))
-	statements := p.in.Statement(withoutHierarchy(withoutLocks(tokens)))
-	if len(statements) == 1 && statements[0].Kind == model.Run {
+	tokens, uses := p.cutPackages(p.plain(tokens))
+	statements := p.in.Statement(tokens)
+	if len(statements) > 0 && statements[0].Kind == model.Run {
 		statements[0].Query.Shape = append(statements[0].Query.Shape, uses...)
 	}
 	return statements
@@ -70,143 +70,6 @@ func cutInto(tokens lex.Tokens) (query, targets lex.Tokens) {
 		query[start] = word("returning")
 	}
 	return query, targets
-}
-
-// withoutLocks drops FOR UPDATE and WHERE CURRENT OF.
-func withoutLocks(tokens lex.Tokens) lex.Tokens {
-	if at := tokens.Find("where"); tokens.Match(at, "where", "current", "of") {
-		return slices.Concat(tokens[:at], tokens.From(at+4))
-	}
-	at := tokens.Find("for")
-	if !tokens.At(at + 1).Is("update") {
-		return tokens
-	}
-	kept, columns := slices.Clip(tokens[:at]), tokens.From(at+3)
-	if !tokens.At(at + 2).Is("of") {
-		return kept
-	}
-	// Its columns must exist, as must those that order the rows.
-	lead := lex.Tokens{word("order"), word("by")}
-	if kept.Find("order") < len(kept) {
-		lead = lex.Tokens{symbol(",")}
-	}
-	return slices.Concat(kept, lead, columns[:columns.Find("nowait", "wait", "skip")])
-}
-
-// withoutHierarchy makes filters of START WITH and CONNECT BY, and a function of TABLE(…).
-func withoutHierarchy(tokens lex.Tokens) (kept lex.Tokens) {
-	// For each open parenthesis, whether its query has a WHERE.
-	filtered := []bool{false}
-	for i := 0; i < len(tokens); i++ {
-		token, top := tokens[i], len(filtered)-1
-		switch {
-		case token.Is("("):
-			filtered = append(filtered, false)
-		case token.Is(")") && top > 0:
-			filtered = filtered[:top]
-		case token.Is("select", "where"):
-			filtered[top] = token.Is("where")
-		case tokens.Match(i, "start", "with"), tokens.Match(i, "connect", "by"):
-			token = word("where")
-			if filtered[top] {
-				token = word("and")
-			}
-			filtered[top] = true
-			i++
-		case token.Is("prior", "nocycle", "siblings", "connect_by_root") && !tokens.At(i-1).Is("."):
-			continue
-		case token.Is("connect_by_isleaf", "connect_by_iscycle", "sqlcode", "sqlerrm") && !tokens.At(i+1).Is("("):
-			token = zero
-		case tokens.Match(i, "table", "("):
-			token = word("table_of")
-		}
-		kept = append(kept, token)
-	}
-	return kept
-}
-
-// ordinaryWrite gives INSERT, UPDATE, DELETE and MERGE their standard form.
-func ordinaryWrite(tokens lex.Tokens) lex.Tokens {
-	switch first := tokens.At(0); {
-	case first.Is("delete") && !tokens.At(1).Is("from"):
-		return slices.Concat(tokens[:1], lex.Tokens{word("from")}, tokens[1:])
-	case first.Is("update"):
-		return bareTargets(tokens)
-	case first.Is("merge"):
-		return ordinaryMerge(tokens)
-	case !tokens.Match(0, "insert", "into"):
-		return tokens
-	}
-	_, next := tokens.Name(2)
-	if tokens.At(next).IsName() && !tokens[next].Is("values", "select", "with", "partition") { // an alias
-		tokens = slices.Concat(tokens[:next], tokens[next+1:])
-	}
-	tokens = slices.Concat(tokens[:next], bareColumns(tokens[next:]))
-	if values := tokens.Find("values"); tokens.At(values + 1).IsName() { // a record
-		_, end := tokens.Name(values + 1)
-		return slices.Concat(tokens[:values], lex.Tokens{word("select")}, tokens[values+1:end], lex.Tokens{symbol("."), symbol("*")}, tokens[end:])
-	}
-	return tokens
-}
-
-// bareColumns drops the qualifiers from the list of columns that the tokens may start with.
-func bareColumns(tokens lex.Tokens) lex.Tokens {
-	list, after := tokens.Enclosed()
-	if !tokens.At(0).Is("(") || list.At(0).Is("select", "with") {
-		return tokens
-	}
-	kept := lex.Tokens{tokens[0]}
-	for i, token := range list {
-		if !token.Is(".") && !list.At(i+1).Is(".") {
-			kept = append(kept, token)
-		}
-	}
-	return slices.Concat(kept, lex.Tokens{symbol(")")}, after)
-}
-
-// bareTargets drops the qualifier of each column that SET assigns.
-func bareTargets(tokens lex.Tokens) lex.Tokens {
-	set := tokens.Find("set")
-	if set == len(tokens) {
-		return tokens
-	}
-	end := set + tokens[set:].Find("where", "returning")
-	kept := slices.Clone(tokens[:set+1])
-	for i, entry := range tokens[set+1 : end].Split(",") {
-		if i > 0 {
-			kept = append(kept, symbol(","))
-		}
-		if _, next := entry.Name(0); next > 1 && next <= len(entry) {
-			entry = slices.Clone(entry[next-1:])
-			entry[0].Spaced = true
-		}
-		kept = append(kept, bareColumns(entry)...)
-	}
-	return append(kept, tokens[end:]...)
-}
-
-// ordinaryMerge moves the WHERE of each action, and of its DELETE, into the action's condition.
-func ordinaryMerge(tokens lex.Tokens) lex.Tokens {
-	at := find(tokens, "when")
-	kept := slices.Clone(tokens[:at])
-	for rest := tokens[at:]; len(rest) > 0; {
-		end := 1 + find(rest[1:], "when")
-		clause := rest[:end]
-		rest = rest[end:]
-		then, where := clause.Find("then"), min(clause.Find("where"), clause.Find("delete"))
-		if where <= then {
-			return tokens
-		}
-		kept = append(kept, clause[:then]...)
-		for _, condition := range clause[where:].Split("where") {
-			if condition = condition[:condition.Find("delete")]; len(condition) > 0 {
-				kept = append(append(kept, word("and")), condition...)
-			}
-		}
-		action := bareTargets(clause[then:where])
-		kept = append(append(kept, action[:min(2, len(action))]...), bareColumns(action.From(2))...)
-	}
-	return kept
 }
 
 // cutPackages puts NULL for each qualified name that is a sequence's or a package's, and gives what those use.
@@ -251,7 +114,7 @@ func tablePlaces(tokens lex.Tokens) []bool {
 	listing := []bool{false}
 	for i, token := range tokens {
 		top, previous := len(listing)-1, tokens.At(i-1)
-		places[i] = previous.Is("join", "into", "update", "using") || listing[top] && previous.Is("from", ",", "(")
+		places[i] = previous.Is("join", "into", "update", "using", "delete") || listing[top] && previous.Is("from", ",", "(")
 		switch {
 		case token.Is("("):
 			listing = append(listing, places[i])

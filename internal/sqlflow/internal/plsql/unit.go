@@ -1,5 +1,5 @@
-// Package plsql lowers Oracle's PL/SQL to the model. It reads the blocks itself, and puts each SQL
-// statement in the form that the parser of ordinary SQL takes.
+// Package plsql lowers Oracle's PL/SQL to the model. It reads the blocks itself, and gives each SQL
+// statement to the parser of standard SQL.
 package plsql
 
 import (
@@ -75,7 +75,7 @@ func LowerBatch(in model.Reading, tokens lex.Tokens) []model.Statement {
 	}
 	p := newProgram(in, tokens)
 	var body []model.Statement
-	if p.rest.At(0).Is("begin", "declare") {
+	if IsBlock(p.rest) {
 		body = p.statement()
 	} else {
 		body = p.command(p.until(";"))

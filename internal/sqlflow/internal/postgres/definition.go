@@ -17,12 +17,12 @@ func (l *lowerer) definition(node *ast.Node) []model.Statement {
 		}
 	case *ast.Node_RenameStmt:
 		if s := n.RenameStmt; isTable(s.RenameType) {
-			return []model.Statement{{Kind: model.Rename, Table: l.table(s.Relation), To: model.Name{l.spell(s.Newname)}}}
+			return []model.Statement{{Kind: model.Rename, Table: l.table(s.Relation), To: model.Name{s.Newname}}}
 		}
 	case *ast.Node_AlterObjectSchemaStmt:
 		if s := n.AlterObjectSchemaStmt; isTable(s.ObjectType) {
 			table := l.table(s.Relation)
-			return []model.Statement{{Kind: model.Rename, Table: table, To: model.Name{l.spell(s.Newschema), table.Last()}}}
+			return []model.Statement{{Kind: model.Rename, Table: table, To: model.Name{s.Newschema, table.Last()}}}
 		}
 	}
 	return nil

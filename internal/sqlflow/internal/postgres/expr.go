@@ -78,7 +78,7 @@ func (l *lowerer) expr(nodes ...any) model.Expr {
 func (l *lowerer) window(window *ast.WindowDef, base string) model.Expr {
 	terms := l.expr(window.PartitionClause, window.OrderClause, window.StartOffset, window.EndOffset)
 	if base != "" {
-		terms = append(terms, model.Term{Window: l.spell(base)})
+		terms = append(terms, model.Term{Window: base})
 	}
 	return terms.Indirect()
 }

@@ -16,7 +16,7 @@ var (
 		string_to_table string_to_array json_object_keys jsonb_object_keys jsonb_path_query now lower upper`)
 	valueFunctions  = lex.NewSet(`json_array_elements jsonb_array_elements json_array_elements_text jsonb_array_elements_text`)
 	pairFunctions   = lex.NewSet(`json_each jsonb_each json_each_text jsonb_each_text each`)
-	recordFunctions = lex.NewSet(`json_to_record jsonb_to_record json_to_recordset jsonb_to_recordset json_tree aclexplode
+	recordFunctions = lex.NewSet(`json_to_record jsonb_to_record json_to_recordset jsonb_to_recordset aclexplode
 		json_populate_record jsonb_populate_record json_populate_recordset jsonb_populate_recordset`)
 )
 
@@ -25,7 +25,7 @@ func (l *lowerer) functions(from *ast.RangeFunction) model.Source {
 	for _, entry := range from.Functions {
 		pair := entry.GetList().GetItems()
 		function, name := pair[0], columnName(pair[0])
-		source.Alias = cmp.Or(source.Alias, l.spell(name))
+		source.Alias = cmp.Or(source.Alias, name)
 		defined := l.names(from.Coldeflist)
 		if len(pair) > 1 && defined == nil {
 			defined = l.names(pair[1].GetList().GetItems())
@@ -40,7 +40,7 @@ func (l *lowerer) functions(from *ast.RangeFunction) model.Source {
 		if len(from.Functions) == 1 {
 			column = cmp.Or(from.Alias.GetAliasname(), name)
 		}
-		source.Calls = append(source.Calls, l.call(function, l.spell(column), defined))
+		source.Calls = append(source.Calls, l.call(function, column, defined))
 	}
 	if from.Ordinality {
 		source.Calls = append(source.Calls, model.Call{Columns: []string{"ordinality"}})
@@ -51,7 +51,7 @@ func (l *lowerer) functions(from *ast.RangeFunction) model.Source {
 func (l *lowerer) call(function *ast.Node, column string, defined []string) model.Call {
 	call := model.Call{Args: l.expr(function)}
 	switch name := columnName(function); {
-	case recordFunctions[name], pairFunctions[name] && !l.native():
+	case recordFunctions[name]:
 	case scalarFunctions[name], function.GetFuncCall() == nil:
 		call.Columns = []string{column}
 	case valueFunctions[name]:

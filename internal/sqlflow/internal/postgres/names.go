@@ -62,7 +62,7 @@ var runsText = lex.NewSet(`query_to_xml query_to_xml_and_xmlschema ts_stat ts_re
 // invocation returns nil for a call that can only be of a built-in function.
 func (l *lowerer) invocation(call *ast.FuncCall) *model.Invocation {
 	name := model.Name(l.names(call.GetFuncname()))
-	common := len(name) == 1 && isCommon(lastName(call.Funcname)) && !runsText[name[0]]
+	common := len(name) == 1 && model.IsCommon(lastName(call.Funcname)) && !runsText[name[0]]
 	if len(name) == 0 || lastName(call.Funcname[:len(name)-1]) == model.BuiltIn || common && (l.code == nil || !l.code.Knows(name[0])) {
 		return nil
 	}
@@ -79,7 +79,7 @@ func (l *lowerer) invocation(call *ast.FuncCall) *model.Invocation {
 	hinted := false
 	for _, arg := range call.Args {
 		if named := arg.GetNamedArgExpr(); named != nil {
-			invocation.Named = append(invocation.Named, l.spell(named.Name))
+			invocation.Named = append(invocation.Named, named.Name)
 		} else if l.code != nil {
 			hint := l.hint(arg)
 			invocation.Hints, hinted = append(invocation.Hints, hint), hinted || hint.Column != nil || hint.Type != nil || hint.Labels != nil || hint.Width != 0
@@ -291,7 +291,7 @@ func (l *lowerer) picked(n *ast.A_Indirection) model.Expr {
 		terms[0].Column, terms[0].Row = terms[0].Row, nil
 	}
 	for _, step := range n.Indirection {
-		terms[0].Field = cmp.Or(terms[0].Field, l.spell(step.GetString_().GetSval()))
+		terms[0].Field = cmp.Or(terms[0].Field, step.GetString_().GetSval())
 	}
 	return terms
 }
@@ -300,7 +300,7 @@ func (l *lowerer) picked(n *ast.A_Indirection) model.Expr {
 func (l *lowerer) allPicked(n *ast.A_Indirection) model.Expr {
 	terms := l.picked(n)
 	for _, step := range n.Indirection {
-		if field := l.spell(step.GetString_().GetSval()); l.code != nil && field != "" && (terms == nil || terms[0].Field != field) {
+		if field := step.GetString_().GetSval(); l.code != nil && field != "" && (terms == nil || terms[0].Field != field) {
 			terms = append(terms, model.Term{Field: field})
 		}
 	}

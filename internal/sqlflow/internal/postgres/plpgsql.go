@@ -10,6 +10,9 @@ import (
 	"github.com/schemagate/schemagate/sources/lex"
 )
 
+// longestName is where PostgreSQL cuts an identifier.
+const longestName = 63
+
 var errTooDeep = fmt.Errorf("its blocks nest more than %d deep", model.MaxNesting)
 
 // plpgsql reads the blocks of a body itself, and gives the SQL in them to the parser piece by piece.

@@ -12,12 +12,12 @@ import (
 
 func (l *lowerer) names(nodes []*ast.Node) []string {
 	return model.Map(nodes, func(node *ast.Node) string {
-		return l.spell(cmp.Or(node.GetString_().GetSval(), node.GetColumnDef().GetColname(), node.GetRangeTableFuncCol().GetColname()))
+		return cmp.Or(node.GetString_().GetSval(), node.GetColumnDef().GetColname(), node.GetRangeTableFuncCol().GetColname())
 	})
 }
 
 func (l *lowerer) table(table *ast.RangeVar) model.Name {
-	return model.NewName(l.spell(table.GetCatalogname()), l.spell(table.GetSchemaname()), l.spell(table.GetRelname()))
+	return model.NewName(table.GetCatalogname(), table.GetSchemaname(), table.GetRelname())
 }
 
 func (l *lowerer) query(node *ast.Node) *model.Query {
@@ -47,13 +47,9 @@ func (l *lowerer) selection(s *ast.SelectStmt) *model.Query {
 	}
 	for _, node := range s.WindowClause {
 		window := node.GetWindowDef()
-		q.Windows = append(q.Windows, model.Item{Name: l.spell(window.GetName()), Expr: l.window(window, window.GetRefname())})
+		q.Windows = append(q.Windows, model.Item{Name: window.GetName(), Expr: l.window(window, window.GetRefname())})
 	}
-	filters := l.expr(s.WhereClause, s.HavingClause)
-	if !l.native() {
-		filters.Seeing(model.InputFirst)
-	}
-	q.Shape = slices.Concat(filters, l.keys(s.GroupClause, model.InputFirst), l.keys(s.DistinctClause, model.AliasFirst),
+	q.Shape = slices.Concat(l.expr(s.WhereClause, s.HavingClause), l.keys(s.GroupClause, model.InputFirst), l.keys(s.DistinctClause, model.AliasFirst),
 		l.keys(s.SortClause, model.AliasFirst), l.expr(s.LimitCount, s.LimitOffset))
 	return l.with(s.WithClause, q)
 }
@@ -99,8 +95,6 @@ func (l *lowerer) keys(nodes []*ast.Node, lookup model.Lookup) model.Expr {
 			keys = append(keys, l.keys(slices.Concat(node.GetGroupingSet().GetContent(), node.GetRowExpr().GetArgs()), lookup)...)
 		case node.GetColumnRef() != nil:
 			keys = append(keys, l.expr(node).Seeing(lookup)...)
-		case !l.native():
-			keys = append(keys, l.expr(node).Seeing(model.InputFirst)...)
 		default:
 			keys = append(keys, l.expr(node)...)
 		}
@@ -109,12 +103,12 @@ func (l *lowerer) keys(nodes []*ast.Node, lookup model.Lookup) model.Expr {
 }
 
 func (l *lowerer) with(clause *ast.WithClause, q *model.Query) *model.Query {
-	q.Recursive = clause.GetRecursive() || clause != nil && l.dialect.AlwaysRecursive
+	q.Recursive = clause.GetRecursive()
 	q.With = model.Map(clause.GetCtes(), func(node *ast.Node) model.CTE {
 		cte := node.GetCommonTableExpr()
 		added := []string{cte.SearchClause.GetSearchSeqColumn(), cte.CycleClause.GetCycleMarkColumn(), cte.CycleClause.GetCyclePathColumn()}
 		added = slices.DeleteFunc(added, func(name string) bool { return name == "" })
-		return model.CTE{Name: l.spell(cte.Ctename), Columns: l.names(cte.Aliascolnames), Query: l.derived(cte.Ctequery), Added: model.Map(added, l.spell)}
+		return model.CTE{Name: cte.Ctename, Columns: l.names(cte.Aliascolnames), Query: l.derived(cte.Ctequery), Added: added}
 	})
 	return q
 }
@@ -124,7 +118,7 @@ func (l *lowerer) items(targets []*ast.Node) []model.Item {
 		target := node.GetResTarget()
 		item := l.item(target.GetVal())
 		if !item.Star && !item.Many {
-			item.Name = l.spell(cmp.Or(target.GetName(), columnName(target.GetVal())))
+			item.Name = cmp.Or(target.GetName(), columnName(target.GetVal()))
 		}
 		return item
 	})
@@ -160,7 +154,7 @@ func (l *lowerer) source(node *ast.Node) model.Source {
 		call := model.Call{Args: l.expr(n.JsonTable)}
 		model.Walk(n.JsonTable.Columns, func(node any) bool {
 			if column, ok := node.(*ast.JsonTableColumn); ok && column.Name != "" {
-				call.Columns = append(call.Columns, l.spell(column.Name))
+				call.Columns = append(call.Columns, column.Name)
 			}
 			return true
 		})
@@ -172,7 +166,7 @@ func (l *lowerer) source(node *ast.Node) model.Source {
 
 func (l *lowerer) aliased(source model.Source, alias *ast.Alias) model.Source {
 	if alias != nil {
-		source.Alias, source.Columns = l.spell(alias.Aliasname), l.names(alias.Colnames)
+		source.Alias, source.Columns = alias.Aliasname, l.names(alias.Colnames)
 	}
 	return source
 }
@@ -180,7 +174,7 @@ func (l *lowerer) aliased(source model.Source, alias *ast.Alias) model.Source {
 func (l *lowerer) join(join *ast.JoinExpr) model.Source {
 	left, right := l.source(join.Larg), l.source(join.Rarg)
 	right.On, right.Natural = l.expr(join.Quals), join.IsNatural
-	right.Using, right.UsingAlias = l.names(join.UsingClause), l.spell(join.JoinUsingAlias.GetAliasname())
+	right.Using, right.UsingAlias = l.names(join.UsingClause), join.JoinUsingAlias.GetAliasname()
 	switch join.Jointype {
 	case ast.JoinType_JOIN_LEFT:
 		right.Outer = model.Left

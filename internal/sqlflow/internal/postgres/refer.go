@@ -17,7 +17,7 @@ func (l *lowerer) maintenance(node *ast.Node) []model.Statement {
 		refer.Table, refer.Query = l.table(s.Relation), &model.Query{Shape: l.expr(s.IndexParams, s.WhereClause)}
 		for _, key := range append(s.IndexParams, s.IndexIncludingParams...) {
 			if name := key.GetIndexElem().GetName(); name != "" {
-				refer.Columns = append(refer.Columns, l.spell(name))
+				refer.Columns = append(refer.Columns, name)
 			}
 		}
 	case *ast.Node_RenameStmt:
@@ -26,7 +26,7 @@ func (l *lowerer) maintenance(node *ast.Node) []model.Statement {
 			return nil
 		}
 		// It is most often run only where the old name is still there.
-		refer.Table, refer.Columns, refer.Reshapes, refer.Tolerant = l.table(s.Relation), []string{l.spell(s.Subname)}, true, true
+		refer.Table, refer.Columns, refer.Reshapes, refer.Tolerant = l.table(s.Relation), []string{s.Subname}, true, true
 	case *ast.Node_DropStmt:
 		return l.dropped(n.DropStmt)
 	case *ast.Node_AlterSeqStmt:
@@ -74,7 +74,7 @@ func (l *lowerer) altered(s *ast.AlterTableStmt) []model.Statement {
 		case ast.AlterTableType_AT_DropColumn, ast.AlterTableType_AT_AlterColumnType, ast.AlterTableType_AT_ColumnDefault,
 			ast.AlterTableType_AT_SetNotNull, ast.AlterTableType_AT_DropNotNull, ast.AlterTableType_AT_SetStatistics:
 			if !command.MissingOk && command.Name != "" && !refer.Reshapes {
-				refer.Columns = append(refer.Columns, l.spell(command.Name))
+				refer.Columns = append(refer.Columns, command.Name)
 			}
 		case ast.AlterTableType_AT_AddConstraint:
 			if key := command.Def.GetConstraint(); !refer.Reshapes {

@@ -129,7 +129,7 @@ func (l *lowerer) aggregate(s *ast.DefineStmt) *model.Routine {
 		switch name := l.names(option.GetArg().GetTypeName().GetNames()); {
 		case name == nil:
 		case strings.HasSuffix(option.Defname, "func"):
-			terms = append(terms, model.Term{Call: &model.Invocation{Name: name, Count: model.AnyCount, Common: len(name) == 1 && isCommon(name[0])}})
+			terms = append(terms, model.Term{Call: &model.Invocation{Name: name, Count: model.AnyCount, Common: len(name) == 1 && model.IsCommon(name[0])}})
 		case strings.HasSuffix(option.Defname, "stype"):
 			t := l.dataType(option.Arg.GetTypeName())
 			terms = append(terms, model.Term{Type: &t})

@@ -78,7 +78,7 @@ func (l *lowerer) createTable(s *ast.CreateStmt) []model.Statement {
 	for _, element := range slices.Concat(s.InhRelations, s.TableElts) {
 		switch {
 		case element.GetColumnDef() != nil:
-			table.Columns = append(table.Columns, l.spell(element.GetColumnDef().Colname))
+			table.Columns = append(table.Columns, element.GetColumnDef().Colname)
 		case element.GetTableLikeClause() != nil:
 			table.Like = append(table.Like, l.table(element.GetTableLikeClause().Relation))
 		case element.GetRangeVar() != nil:
@@ -154,5 +154,5 @@ func (l *lowerer) set(s *ast.VariableSetStmt) []model.Statement {
 	if !strings.EqualFold(s.Name, "search_path") && s.Kind != ast.VariableSetKind_VAR_RESET_ALL {
 		return nil
 	}
-	return []model.Statement{l.path(model.Map(model.Map(s.Args, l.constant), l.spell))}
+	return []model.Statement{l.path(model.Map(s.Args, l.constant))}
 }

@@ -40,13 +40,7 @@ func (l *lowerer) writing(table *ast.RangeVar, from []*ast.Node, returning *ast.
 	return l.with(with, q)
 }
 
-func (l *lowerer) column(node *ast.Node) string {
-	target := node.GetResTarget()
-	if !l.native() { // there "t.a" is a table's column, here a column's field
-		return l.spell(cmp.Or(lastName(target.GetIndirection()), target.GetName()))
-	}
-	return target.GetName()
-}
+func (l *lowerer) column(node *ast.Node) string { return node.GetResTarget().GetName() }
 
 func (l *lowerer) insert(s *ast.InsertStmt) *model.Query {
 	q := l.writing(s.Relation, nil, s.ReturningClause, s.WithClause)
@@ -65,13 +59,13 @@ func (l *lowerer) insert(s *ast.InsertStmt) *model.Query {
 	write.Defaults = slices.Compact(write.Defaults)
 	conflict := s.OnConflictClause
 	if conflict != nil {
-		write.Proposed = l.spell("excluded")
+		write.Proposed = "excluded"
 		for _, key := range conflict.Infer.GetIndexElems() {
 			if name := key.GetIndexElem().GetName(); name != "" {
-				q.Shape, write.Key = append(q.Shape, model.Term{Column: model.Name{l.spell(name)}}), append(write.Key, l.spell(name))
+				q.Shape, write.Key = append(q.Shape, model.Term{Column: model.Name{name}}), append(write.Key, name)
 			}
 		}
-		if write.Constraint = conflict.Infer.GetConname(); len(write.Key) < len(conflict.Infer.GetIndexElems()) || !l.native() {
+		if write.Constraint = conflict.Infer.GetConname(); len(write.Key) < len(conflict.Infer.GetIndexElems()) {
 			write.Key = nil // An index on expressions is not looked for.
 		}
 		write.Partial = conflict.Infer.GetWhereClause() != nil

@@ -1,6 +1,7 @@
 package resolve
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/schemagate/schemagate/internal/sqlflow/internal/model"
@@ -13,6 +14,7 @@ func (r *resolver) from(list []model.Source, outer, lateral *scope) *scope {
 	for i := range list {
 		source := &list[i]
 		right, ranges := r.source(source, outer, s)
+		before := *s
 		s.ranges = append(s.ranges, ranges...)
 		shapes = append(shapes, right.shape)
 		if r.Spend(columnWork * (len(right.columns) + len(right.whole) + len(ranges))) {
@@ -20,6 +22,9 @@ func (r *resolver) from(list []model.Source, outer, lateral *scope) *scope {
 		}
 		if len(source.On) > 0 {
 			shapes = append(shapes, r.steering(source.On, &scope{relation: s.relation, ranges: s.ranges, parent: outer}))
+		}
+		if source.Filters {
+			*s = before
 		}
 	}
 	s.shape = r.union(shapes...)
@@ -41,6 +46,9 @@ func (r *resolver) source(source *model.Source, outer, left *scope) (*relation, 
 		entry.relation = r.query(source.Query, outer)
 	case len(source.Table) == 0:
 		entry.relation = r.calls(source, left)
+	case r.isArray(source, left):
+		alias := cmp.Or(source.Alias, source.Table.Last())
+		return r.elementsOf(alias, r.value(model.Expr{{Column: source.Table}}, left, false)), nil
 	default:
 		if !source.Target || r.Dialect.WritesThroughCTEs {
 			entry.relation = r.findCTE(outer, source.Table)
@@ -51,6 +59,9 @@ func (r *resolver) source(source *model.Source, outer, left *scope) (*relation, 
 		}
 	}
 	entry.relation = r.renamed(entry.relation, source.Columns)
+	if source.Hidden {
+		entry.relation = &relation{columns: model.Map(entry.columns, func(c column) column { c.hidden = true; return c })}
+	}
 	if source.Alias != "" {
 		entry.name, entry.aliased = model.Name{source.Alias}, true
 	}
@@ -63,13 +74,29 @@ func (r *resolver) source(source *model.Source, outer, left *scope) (*relation, 
 func (r *resolver) calls(source *model.Source, left *scope) *relation {
 	result := &relation{}
 	for _, call := range source.Calls {
-		origins := r.expr(call.Args, left, false)
+		value := r.value(call.Args, left, false)
+		origins := value.origins
+		if call.Guessed {
+			origins = r.flagged(origins, guessed, 0)
+		}
+		if call.Element != "" {
+			each := r.elementsOf(call.Element, value)
+			result.columns, result.elements = append(result.columns, each.columns...), each.elements
+			continue
+		}
+		if call.Spreads && value.members != nil && (len(call.Columns) == 0 || len(call.Columns) == len(value.members)) {
+			result.columns = append(result.columns, r.renamed(&relation{columns: r.fieldsOf(value)}, call.Columns).columns...)
+			continue
+		}
 		if known := r.functionRows(source, &call, left); known != nil {
 			result.columns = append(result.columns, r.spread(column{origins: origins}, known)...)
 			continue
 		}
 		for _, name := range call.Columns {
 			result.columns = append(result.columns, column{name: name, origins: origins})
+			if len(call.Columns) == 1 {
+				result.columns[len(result.columns)-1].members = value.members
+			}
 		}
 		// More names than columns: the values are records.
 		if len(call.Columns) == 0 || len(source.Calls) == 1 && len(source.Columns) > len(call.Columns) {
@@ -97,8 +124,13 @@ func (r *resolver) join(s *scope, right *relation, source *model.Source) []origi
 		}
 	}
 	s.columns, s.whole = append(s.columns, right.columns...), append(s.whole, right.whole...)
+	if len(s.elements) > 0 && len(right.elements) > 0 {
+		s.elements = r.flagged(r.union(s.elements, right.elements), guessed, 0)
+	} else {
+		s.elements = r.union(s.elements, right.elements)
+	}
 	if len(shared) > 0 && r.Spend((columnWork+len(shared))*len(s.columns)) {
-		s.columns = slices.Concat(merged, slices.DeleteFunc(s.columns, func(c column) bool {
+		s.columns = slices.Concat(merged, slices.DeleteFunc(slices.Clone(s.columns), func(c column) bool {
 			return slices.ContainsFunc(shared, func(name string) bool { return r.Same(c.name, name) })
 		}))
 	}

@@ -37,6 +37,10 @@ type column struct {
 	open    bool
 	// unnamed is set on a field or attribute that is still under its own name, and that nothing has named yet.
 	unnamed bool
+	// element is set on that of an unnested array, and hidden where a star brings its fields in its place.
+	element, hidden bool
+	// members are the fields of a struct, or of an array's structs, where they are known.
+	members []column
 	// nature is nil where nothing is known of the value, and outside a database's code.
 	*nature
 }
@@ -48,6 +52,8 @@ type relation struct {
 	shape []origin
 	// whole are the known tables all of whose columns are here. A name that fits no column is theirs.
 	whole []*table
+	// elements are the origins of unnested arrays whose fields are not known. A name that nothing else can have is theirs.
+	elements []origin
 }
 
 func (r *resolver) fieldOf(o origin) field { return r.fields[o>>flagBits] }
@@ -136,6 +142,17 @@ func (r *resolver) allOrigins(columns []column) []origin {
 	return r.union(lists...)
 }
 
+// countOn notes that the statement needs the columns in their places, even those that only a star has brought.
+func (r *resolver) countOn(columns []column) {
+	for _, c := range columns {
+		for _, o := range c.origins {
+			if r.Spend(1) && o.has(starred) && r.mentioned[o>>flagBits] != 0 && r.fieldOf(o).name != "" {
+				r.mention([]origin{o | inRow})
+			}
+		}
+	}
+}
+
 // renamed gives a relation's first columns other names.
 func (r *resolver) renamed(rel *relation, names []string) *relation {
 	if len(names) == 0 || !r.Spend(columnWork*(len(names)+len(rel.columns))) {
@@ -148,8 +165,10 @@ func (r *resolver) renamed(rel *relation, names []string) *relation {
 		if i < len(rel.columns) && (open < 0 || i < open) {
 			// An engine that binds by id sees through the new name.
 			columns[i].nature, columns[i].unnamed = rel.columns[i].nature, rel.columns[i].unnamed && r.ByID
+			columns[i].members = rel.columns[i].members
 		}
 	}
+	r.countOn(rel.columns)
 	r.pair(rel.columns, columns, use.Reads)
 	if open < 0 || open >= len(names) {
 		columns = append(columns, rel.columns[min(len(names), len(rel.columns)):]...)

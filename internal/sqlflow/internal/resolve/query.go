@@ -55,61 +55,6 @@ func (r *resolver) selection(q *model.Query, outer *scope) *relation {
 	return result
 }
 
-func (r *resolver) selectList(items []model.Item, s *scope) *relation {
-	result := &relation{columns: make([]column, 0, len(items))}
-	for _, item := range items {
-		if !item.Star {
-			result.columns = append(result.columns, r.item(item, s)...)
-			continue
-		}
-		from := &s.relation
-		if len(item.Of) > 0 {
-			from = r.qualified(s, item.Of)
-		}
-		if !r.Spend((columnWork + len(item.Except)) * (len(from.columns) + len(from.whole))) {
-			continue
-		}
-		for _, c := range from.columns {
-			if isInvisible(c) || slices.ContainsFunc(item.Except, func(name string) bool { return r.Same(c.name, name) }) {
-				continue
-			}
-			r.mention(c.origins)
-			if r.ByID {
-				r.useColumn(c, use.Reads, false) // The engine spells a star out.
-			}
-			result.columns = append(result.columns, c)
-		}
-		result.whole = append(result.whole, from.whole...)
-	}
-	return result
-}
-
-// item is one column, unless it spreads a row out.
-func (r *resolver) item(item model.Item, s *scope) []column {
-	c := r.value(item.Expr, s, true)
-	if rows := r.rowsOf(c); item.Many && len(rows) == 1 && r.Spend(columnWork*len(rows[0].columns)) {
-		return r.spread(c, rows[0])
-	}
-	c.name, c.open = item.Name, item.Many
-	if model.HasHole(c.name) {
-		c.name = ""
-	} else if model.IsMask(c.name) {
-		c.name = r.unmask(s, c.name)
-	}
-	return []column{c}
-}
-
-func (r *resolver) qualified(s *scope, name model.Name) *relation {
-	if entry := r.findRange(s, name); entry != nil {
-		return entry.relation
-	}
-	if v, fields := r.variable(name); v != nil {
-		return r.starOf(r.read(v, fields))
-	}
-	r.noRange(name.Last())
-	return &relation{columns: []column{{open: true}}}
-}
-
 func (r *resolver) steering(e model.Expr, s *scope) []origin {
 	return r.flagged(r.expr(e, s, false), indirect, 0)
 }
@@ -122,8 +67,10 @@ func (r *resolver) expr(e model.Expr, s *scope, selected bool) []origin {
 func (r *resolver) value(e model.Expr, s *scope, selected bool) (value column) {
 	lists := make([][]origin, 0, 4)
 	var labels []string
+	var fields structure
 	for i := range e {
 		c := r.term(&e[i], s, selected)
+		r.gather(&fields, c, e[i].Indirect)
 		switch {
 		case e[i].Indirect:
 			c.origins = r.flagged(c.origins, indirect, 0)
@@ -139,7 +86,7 @@ func (r *resolver) value(e model.Expr, s *scope, selected bool) (value column) {
 	} else {
 		r.compared(value, labels)
 	}
-	value.origins = r.mention(r.union(lists...))
+	value.origins, value.members = r.mention(r.union(lists...)), r.steered(fields.members, r.union(fields.steering...))
 	return value
 }
 
@@ -152,8 +99,14 @@ func (r *resolver) term(term *model.Term, s *scope, selected bool) column {
 	case !r.Spend(1):
 	case len(term.Column) > 0:
 		return r.compared(r.reference(s, *term, selected), term.Labels)
+	case term.Place > 0:
+		return r.placed(s, term)
 	case len(term.Row) > 0:
 		return r.rowValue(r.qualified(s, term.Row))
+	case term.Members != nil:
+		return r.built(term.Members, s)
+	case term.Inner != nil:
+		return r.pick(r.value(term.Inner, s, selected), term.Field)
 	case term.Window != "":
 		window, _ := r.listed(s.windows, term.Window)
 		return window
@@ -196,52 +149,18 @@ func (r *resolver) subquery(term *model.Term, s *scope) column {
 		result.columns = slices.DeleteFunc(slices.Clone(result.columns), isOpen)
 	}
 	value := column{origins: r.union(r.allOrigins(result.columns), result.shape)}
+	if r.Dialect.Structs && term.Outer {
+		value.members = r.steered(result.columns, result.shape)
+		return value
+	} else if len(result.columns) == 1 {
+		value.members = r.steered(result.columns[0].members, result.shape)
+	}
 	if len(result.columns) == 1 && result.columns[0].nature != nil && result.columns[0].labels == nil {
 		value.nature = result.columns[0].nature
 	} else if term.Outer { // It stands for ROW(…).
 		value.nature = &nature{rows: []*relation{result}, settled: true}
 	}
 	return value
-}
-
-// combine resolves a set operation. Its columns take their names from the first branch.
-func (r *resolver) combine(branches []*model.Query, outer *scope) *relation {
-	first := r.query(branches[0], outer)
-	result := &relation{columns: slices.Clone(first.columns), whole: first.whole}
-	shapes, merged := [][]origin{first.shape}, make([][][]origin, len(first.columns))
-	for _, branch := range branches[1:] {
-		other := r.query(branch, outer)
-		shapes = append(shapes, other.shape)
-		if !r.Spend(columnWork * len(first.columns)) {
-			continue
-		}
-		r.pairAll(other.columns, first.columns, use.Reads, "the sides of a UNION, INTERSECT or EXCEPT")
-		var fitted [][]origin
-		switch {
-		case branch.Subtracted:
-			shapes = append(shapes, r.flagged(r.allOrigins(other.columns), indirect, 0))
-		case !slices.ContainsFunc(first.columns, isOpen):
-			fitted = r.fit(other.columns, len(first.columns))
-		case slices.EqualFunc(first.columns, other.columns, func(a, b column) bool { return a.open == b.open }):
-			fitted = model.Map(other.columns, func(c column) []origin {
-				if c.open { // paired by position, so their names may differ
-					return r.flagged(c.origins, guessed, 0)
-				}
-				return c.origins
-			})
-		default:
-			shapes = append(shapes, r.flagged(r.allOrigins(other.columns), indirect|guessed, 0))
-		}
-		for i, origins := range fitted {
-			merged[i] = append(merged[i], origins)
-		}
-	}
-	for i := range result.columns {
-		// Branches pair by position, so even a column that only * brought in cannot go unnoticed.
-		result.columns[i].origins = r.mention(r.flagged(r.union(append(merged[i], first.columns[i].origins)...), 0, starred))
-	}
-	result.shape = r.union(shapes...)
-	return result
 }
 
 // cte is resolved once, however often it is used.

@@ -102,6 +102,7 @@ func (r *resolver) finish() finding.Analysis {
 
 func (r *resolver) run(statements []model.Statement) {
 	r.local, r.Path, r.held, r.columns = map[string]*table{}, nil, nil, nil
+	r.Database, r.Schema = "", ""
 	r.fate, r.several = r.fates(statements), len(statements) > 1
 	r.statements(statements)
 	r.endScript()
@@ -120,7 +121,7 @@ func (r *resolver) plain(s *model.Statement) {
 	case model.Rename:
 		r.rename(s)
 	case model.Use:
-		r.usePath(s.Path)
+		r.use(s)
 	case model.Unread:
 		r.unread(s)
 	default:
@@ -221,7 +222,8 @@ func (r *resolver) endStatement() {
 	} else {
 		for _, o := range r.mentions {
 			named, shown := r.shown[o&^allFlags]
-			unusedStar := r.fieldOf(o).name == "" && !o.has(inRow)
+			// Unless the engine spells a star out, the statement does as well without what only a star brought.
+			unusedStar := !o.has(inRow) && (r.fieldOf(o).name == "" || o.has(starred) && !r.ByID)
 			if !unusedStar && (!shown || !named && !o.has(starred|inRow)) {
 				r.flow(o|indirect, r.target, "")
 			}

@@ -55,7 +55,19 @@ func (r *resolver) endsAlike(a, b model.Name) bool {
 
 // has is listed for a name that the SQL does not use.
 func (r *resolver) has(columns []column, name string) bool {
-	return !r.Spend(len(columns)) || slices.ContainsFunc(columns, func(c column) bool { return !c.open && r.Same(c.name, name) })
+	return !r.Spend(len(columns)) || r.indexOf(columns, name) >= 0
+}
+
+// indexOf is negative where no known column has the name.
+func (r *resolver) indexOf(columns []column, name string) int {
+	for i := range columns {
+		if !columns[i].open && r.Same(columns[i].name, name) {
+			r.Spend(i)
+			return i
+		}
+	}
+	r.Spend(len(columns))
+	return -1
 }
 
 // listed finds a name among the columns that are known, and counts those that have it.
@@ -67,8 +79,12 @@ func (r *resolver) listed(columns []column, name string) (found column, matches 
 		if c := &columns[i]; !c.open && r.Same(c.name, name) {
 			r.useColumn(*c, use.Reads, false)
 			found.origins, found.nature = r.union(found.origins, c.origins), c.nature
+			found.members = c.members
 			matches++
 		}
+	}
+	if matches > 1 {
+		found.members = nil
 	}
 	found.origins = r.flagged(found.origins, 0, starred)
 	return found, matches
@@ -126,6 +142,9 @@ func (r *resolver) within(rel *relation, name string) column {
 	if origins, found := r.unlisted(rel.columns, name); found {
 		return column{origins: origins}
 	}
+	if len(rel.elements) > 0 {
+		return column{origins: rel.elements}
+	}
 	if r.takesRow(name) {
 		return column{origins: r.wholeRow(rel)}
 	}
@@ -151,6 +170,9 @@ func (r *resolver) reference(s *scope, term model.Term, selected bool) column {
 	}
 	if len(term.Row) > 0 && !r.has(s.columns, name[0]) {
 		name = term.Row
+	}
+	if len(name) > 1 && r.Dialect.Structs {
+		return r.pick(r.path(s, name, term.Lookup, selected), term.Field)
 	}
 	if len(name) > 1 {
 		return r.pick(r.dotted(s, name, selected), term.Field)
@@ -206,6 +228,9 @@ func (r *resolver) bare(s *scope, name string, lookup model.Lookup, selected boo
 			found, _ := r.listed(level.columns, name)
 			return column{origins: r.flagged(r.union(candidates, found.origins), guessed, 0)}
 		}
+		if level == s && lookup == model.Reused && r.has(s.output, name) && !r.has(s.columns, name) {
+			return r.reused(s, name)
+		}
 		if found, ok := r.atLevel(level, name, level == s && lookup == model.InputFirst || level != s && !open && r.Dialect.OuterAliases); ok {
 			return found
 		}
@@ -227,10 +252,28 @@ func (r *resolver) bare(s *scope, name string, lookup model.Lookup, selected boo
 	if open || r.isPseudo(name) || r.routine != nil && strings.IndexAny(name, "@$") == 0 {
 		return column{origins: candidates}
 	}
+	for level := s; level != nil; level = level.parent {
+		if len(level.elements) > 0 {
+			return column{origins: level.elements}
+		}
+	}
 	for len(s.whole) == 0 && s.parent != nil {
 		s = s.parent
 	}
 	return column{origins: r.missing(&s.relation, name)}
+}
+
+// reused is an alias from the select list, unless a table whose columns are not known has that name too.
+func (r *resolver) reused(s *scope, name string) column {
+	alias, _ := r.listed(s.output, name)
+	candidates, _ := r.unlisted(s.columns, name)
+	if r.Spend(len(candidates)*len(alias.origins)) && slices.ContainsFunc(candidates, func(o origin) bool {
+		return slices.ContainsFunc(alias.origins, func(own origin) bool { return own&^allFlags == o&^allFlags })
+	}) {
+		return column{origins: candidates} // The alias was made from that very column.
+	}
+	r.mayBeColumn(name, candidates, nil)
+	return alias
 }
 
 // atLevel finds a name in one query's FROM or else, with aliases, in its select list.
@@ -248,6 +291,11 @@ func (r *resolver) atLevel(level *scope, name string, aliases bool) (column, boo
 // mayCorrelate notes that a name given to a subquery's unknown table could be an outer one's.
 func (r *resolver) mayCorrelate(outer *scope, name string, chosen []origin) {
 	others, _ := r.unlisted(outer.columns, name)
+	r.mayBeColumn(name, others, chosen)
+}
+
+// mayBeColumn makes uncertain the tables that could have had a name, and were not given it.
+func (r *resolver) mayBeColumn(name string, others, chosen []origin) {
 	for _, o := range others {
 		if t := r.fieldOf(o).table; r.Spend(len(chosen)) && !slices.Contains(chosen, o) {
 			t.uncertain = true

@@ -35,6 +35,9 @@ func (r *resolver) statement(s *model.Statement) ending {
 	if r.frame == nil && s.Kind >= model.Block { // in a script
 		r.routine, r.frame = &model.Routine{}, &frame{}
 	}
+	if s.Kind != model.Unread && s.Reason != "" {
+		r.problem(s.Reason)
+	}
 	switch s.Kind {
 	case model.Block:
 		return r.block(s)

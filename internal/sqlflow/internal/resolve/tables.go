@@ -1,6 +1,7 @@
 package resolve
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -9,6 +10,7 @@ import (
 	"github.com/schemagate/schemagate/internal/sqlflow/internal/model"
 	"github.com/schemagate/schemagate/internal/sqlflow/use"
 	"github.com/schemagate/schemagate/sources"
+	"github.com/schemagate/schemagate/sources/syntax"
 )
 
 // table is a table that the script names.
@@ -55,7 +57,12 @@ func (r *resolver) table(name model.Name) *table {
 	for slices.ContainsFunc(name, model.HasHole) {
 		name = name[1:]
 	}
-	return r.tableAt(r.lookUp(name))
+	t := r.tableAt(r.lookUp(name))
+	if r.Dialect.PathsInQuotes && strings.HasSuffix(last, "*") && t.ref.Table == nil {
+		t.uncertain = true
+		r.problem("cannot tell which tables " + last + " stands for")
+	}
+	return t
 }
 
 func (r *resolver) tableAt(ref *finding.TableRef) *table {
@@ -84,14 +91,16 @@ func (r *resolver) columnsOf(t *table) *relation {
 	}
 	var columns []column
 	known := t.ref.Table
-	if known != nil {
+	if known != nil && r.Dialect.Family == syntax.Standard {
+		columns = r.nest(known.Fields, 0)
+	} else if known != nil {
 		columns = model.Map(known.Fields, func(f sources.Field) column { return column{name: f.Name} })
-	}
-	if known == nil || !known.Complete() {
-		columns = append(columns, column{open: true})
 	}
 	if known != nil && r.Wanted {
 		r.describe(t, columns)
+	}
+	if known == nil || !known.Complete() {
+		columns = append(columns, column{open: true})
 	}
 	r.define(t, columns)
 	return t.contents
@@ -103,7 +112,7 @@ func (r *resolver) define(t *table, columns []column) {
 	origins := make([]origin, len(columns))
 	for i := range columns {
 		origins[i] = r.originOf(t, columns[i].name) | starred
-		columns[i].origins = origins[i : i+1 : i+1]
+		columns[i] = r.rootedIn(columns[i], origins[i:i+1:i+1])
 	}
 }
 
@@ -216,7 +225,7 @@ func (r *resolver) drop(s *model.Statement) {
 
 func withoutOrigins(columns []column) []column {
 	return model.Map(columns, func(c column) column {
-		c.origins = nil
+		c.origins, c.members = nil, nil
 		return c
 	})
 }
@@ -241,11 +250,14 @@ func (r *resolver) refTo(known *sources.Table) *finding.TableRef {
 	return &finding.TableRef{Name: lookup.Identifiers(r.Dialect, model.NewName(known.Namespace, known.Name)), Table: known}
 }
 
-// usePath follows SET search_path and USE.
-func (r *resolver) usePath(path []string) {
-	if r.routine == nil || r.Dialect.UseSetsDatabase {
+// use follows SET search_path and USE.
+func (r *resolver) use(s *model.Statement) {
+	switch path := s.Path; {
+	case len(s.To) == 2:
+		r.Database, r.Schema = cmp.Or(s.To[0], r.Database), s.To[1]
+	case r.routine == nil || r.Dialect.UseSetsDatabase:
 		r.Path = path
-	} else {
+	default:
 		// Another branch may not have set it.
 		r.Namespaces = slices.Concat(path[:min(len(path), lookup.MaxPath)], r.Namespaces[:min(len(r.Namespaces), lookup.MaxPath)])
 	}

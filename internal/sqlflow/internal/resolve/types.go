@@ -37,15 +37,19 @@ const maxDomains = 8
 // describe tells a known table's columns which fields they are.
 func (r *resolver) describe(t *table, columns []column) {
 	known := t.ref.Table
-	natures, invisible := make([]nature, len(known.Fields)), r.Invisible(known)
-	for i, field := range known.Fields {
+	natures, invisible := make([]nature, len(columns)), r.Invisible(known)
+	fields := known.Fields
+	if len(fields) > len(columns) {
+		fields = slices.DeleteFunc(slices.Clone(fields), func(f sources.Field) bool { return len(f.Path) > 1 })
+	}
+	for i, field := range fields {
 		natures[i] = nature{ref: sources.Ref{Table: known.TableID, Field: field.Name}, table: known, typeName: field.Type, invisible: slices.Contains(invisible, field.Name)}
 		columns[i].nature, columns[i].unnamed = &natures[i], true
 	}
 	r.Spend(2 * columnWork * len(natures))
 }
 
-func isInvisible(c column) bool { return c.unnamed && c.invisible }
+func isInvisible(c column) bool { return c.hidden || c.unnamed && c.invisible }
 
 // typed resolves a declared type. It returns nil where there is none.
 func (r *resolver) typed(t model.Type) *nature {
@@ -193,6 +197,9 @@ func (r *resolver) rowsOf(c column) []*relation {
 // rowValue is a relation's row as one value.
 func (r *resolver) rowValue(rel *relation) column {
 	value := column{origins: r.wholeRow(rel)}
+	if r.Dialect.Structs {
+		value.members = rel.columns
+	}
 	if r.Wanted {
 		value.nature = &nature{rows: []*relation{rel}, settled: true}
 		r.noteWhole(rel)
@@ -213,7 +220,7 @@ func (r *resolver) spread(value column, row *relation) []column {
 	columns := slices.Clone(row.columns)
 	if value.nature == nil || value.rows == nil {
 		for i := range columns {
-			columns[i].origins = value.origins
+			columns[i].origins, columns[i].members = value.origins, nil
 		}
 	}
 	return columns
@@ -234,6 +241,9 @@ func (r *resolver) pick(value column, field string) column {
 		return value
 	}
 	rows := r.rowsOf(value)
+	if len(rows) == 0 && value.members != nil {
+		return r.member(value, field)
+	}
 	if len(rows) == 0 {
 		r.Picked(field)
 		return column{origins: value.origins}

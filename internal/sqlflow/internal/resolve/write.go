@@ -97,8 +97,42 @@ func (r *resolver) place(target *table, write model.Write, rows *relation) *rela
 	if !r.Spend(columnWork * (len(rows.columns) + len(write.Columns))) {
 		return &relation{}
 	}
-	columns, open := r.columnsOf(target).columns, slices.ContainsFunc(rows.columns, isOpen)
-	names := write.Columns
+	columns := r.columnsOf(target).columns
+	if write.ByName {
+		return r.placeByName(columns, rows)
+	}
+	if len(write.Fixed) > 0 {
+		return r.placeBeside(target, write, rows)
+	}
+	return r.placeAmong(target, columns, write, rows)
+}
+
+// placeByName leaves out the rows' columns that the target is known to lack.
+func (r *resolver) placeByName(columns []column, rows *relation) *relation {
+	placed, anyName := &relation{shape: rows.shape}, slices.ContainsFunc(columns, isOpen)
+	for _, c := range rows.columns {
+		if i := r.indexOf(columns, c.name); i >= 0 && !c.open {
+			c.name = columns[i].name
+		} else if !anyName && !c.open {
+			continue
+		}
+		placed.columns = append(placed.columns, column{name: c.name, open: c.open, origins: r.flagged(c.origins, 0, starred)})
+	}
+	return placed
+}
+
+// placeBeside fills the columns that PARTITION has given no constant.
+func (r *resolver) placeBeside(target *table, write model.Write, rows *relation) *relation {
+	columns := r.columnsOf(target).columns
+	fixed := model.Map(write.Fixed, func(name string) column { return column{name: r.fieldName(target, columns, name)} })
+	others := slices.DeleteFunc(slices.Clone(columns), func(c column) bool { return !c.open && r.has(fixed, c.name) })
+	placed := r.placeAmong(target, others, write, rows)
+	placed.columns = append(placed.columns, fixed...)
+	return placed
+}
+
+func (r *resolver) placeAmong(target *table, columns []column, write model.Write, rows *relation) *relation {
+	names, open := write.Columns, slices.ContainsFunc(rows.columns, isOpen)
 	if len(names) == 0 && slices.ContainsFunc(columns, isInvisible) {
 		columns = slices.DeleteFunc(slices.Clone(columns), isInvisible)
 	}
@@ -198,7 +232,7 @@ func (r *resolver) store(target *table, columns []column, shape []origin) {
 	updated := &relation{columns: slices.Clone(held.columns), shape: r.union(held.shape, shape), whole: held.whole}
 	for _, c := range columns {
 		if i := slices.IndexFunc(updated.columns, func(old column) bool { return old.open == c.open && r.Same(old.name, c.name) }); i >= 0 {
-			updated.columns[i].origins = r.union(updated.columns[i].origins, c.origins)
+			updated.columns[i].origins, updated.columns[i].members = r.union(updated.columns[i].origins, c.origins), nil
 		} else {
 			updated.columns = append(updated.columns, c)
 		}

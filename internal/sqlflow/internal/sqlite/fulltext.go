@@ -12,16 +12,17 @@ var (
 	searchFunctions = lex.NewSet(`bm25 highlight snippet matchinfo offsets`)
 )
 
-// dropHiddenColumns replaces, in place, those of a full-text table, which no catalog lists: rank, and
+// WithoutHiddenColumns replaces those of a full-text table, which no catalog lists: rank, and
 // one that has the table's own name and takes its searches and commands.
-func dropHiddenColumns(tokens lex.Tokens) {
+func WithoutHiddenColumns(tokens lex.Tokens) lex.Tokens {
+	tokens = slices.Clone(tokens)
 	isCommand := func(t lex.Token) bool { return t.Kind == lex.String && searchCommands[t.Text] }
 	open := tokens.Find("(")
 	if tokens.At(0).Is("insert") && tokens.At(open+1).IsName() && strings.EqualFold(tokens.At(open-1).Text, tokens[open+1].Text) && slices.ContainsFunc(tokens, isCommand) {
 		tokens[open+1] = word("_rowid_")
 	}
 	if !slices.ContainsFunc(tokens, func(t lex.Token) bool { return t.Is("match") }) {
-		return
+		return tokens
 	}
 	tables := map[string]bool{}
 	for i, token := range tokens {
@@ -36,4 +37,5 @@ func dropHiddenColumns(tokens lex.Tokens) {
 			tokens[i] = word("_rowid_")
 		}
 	}
+	return tokens
 }

@@ -1,3 +1,4 @@
+// Package sqlite lowers SQLite's triggers, and knows the hidden columns of its full-text tables.
 package sqlite
 
 import (
@@ -39,3 +40,5 @@ func LowerTrigger(in model.Reading, tokens lex.Tokens) (*model.Routine, error) {
 	}
 	return routine, nil
 }
+
+func word(text string) lex.Token { return lex.Token{Kind: lex.Word, Text: text, Spaced: true} }

@@ -1,0 +1,279 @@
+package standard
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/schemagate/schemagate/internal/sqlflow/internal/model"
+	"github.com/schemagate/schemagate/sources/lex"
+)
+
+// functionColumns has those of the built-in functions that give rows. Where it has none, they depend on the argument.
+var functionColumns = map[string]string{
+	"flatten": "seq key path index value this", "split_to_table": "seq index value", "strtok_split_to_table": "seq index value",
+	"json_each": "key value type atom id parent fullkey path", "json_tree": "key value type atom id parent fullkey path",
+	"variant_explode": "pos key value", "variant_explode_outer": "pos key value",
+	"explode": "", "explode_outer": "", "posexplode": "", "posexplode_outer": "", "inline": "", "inline_outer": "",
+	"json_tuple": "", "parse_url_tuple": "", "stack": "", "range": "", "sequence": "", "generate_series": "",
+}
+
+var readsFiles = lex.NewSet(`read_files read_parquet read_csv read_csv_auto read_json read_json_auto cloud_files`)
+
+func (p *parser) seesFunction() bool {
+	ahead := 0
+	for p.token(ahead).IsName() && p.is(ahead+1, ".") {
+		ahead += 2
+	}
+	switch {
+	case !p.token(ahead).IsName() || !p.is(ahead+1, "(") || p.sees("identifier"):
+		return false
+	case p.sees("table"): // It may hold a table's name.
+		return p.token(2).Kind != lex.String && p.token(2).Kind != lex.Parameter
+	}
+	return true
+}
+
+func (p *parser) tableFunction() model.Source {
+	if !p.accept("table", "(") {
+		return p.rowsOfFunction()
+	}
+	var source model.Source
+	if p.seesFunction() && !p.is(0, "cast", "table") {
+		source = p.rowsOfFunction()
+		if p.accept("over") {
+			source.On = p.window()
+		}
+	} else if p.startsQuery(p.at) {
+		source.Calls = []model.Call{{Args: model.Expr{p.subquery()}}}
+	} else {
+		source.Calls = []model.Call{{Args: p.expr()}}
+	}
+	p.expect(")")
+	p.accept("(", "+", ")")
+	return source
+}
+
+func (p *parser) rowsOfFunction() model.Source {
+	name := p.dotted()
+	function := strings.ToLower(name.String())
+	source := model.Source{Alias: name.Last()}
+	if function == "json_table" || function == "xmltable" {
+		source.Calls = []model.Call{p.documentTable()}
+		return source
+	}
+	arguments := p.arguments(function)
+	columns, builtIn := functionColumns[function]
+	call := model.Call{Args: arguments.terms(), Columns: p.ownNames(columns)}
+	switch {
+	case function == "unnest":
+		return p.unnest(arguments)
+	case function == "generator":
+		return model.Source{Query: &model.Query{}}
+	case readsFiles[function]:
+		p.gap = usesFiles
+	case builtIn && columns == "":
+		source.Calls = p.generatorCalls(function, arguments, p.namesAhead())
+		return source
+	case !builtIn:
+		call.Opaque = name.String()
+		call.Guessed = slices.ContainsFunc(call.Args, func(term model.Term) bool { return term.Query != nil })
+		if p.hasRoutines() {
+			call.Routine = &model.Invocation{Name: name, Count: len(arguments.list), Named: arguments.named}
+		}
+	}
+	source.Calls = []model.Call{call}
+	return source
+}
+
+// ownNames spells the names of columns that the engine makes.
+func (p *parser) ownNames(names string) []string {
+	return model.Map(strings.Fields(names), lex.Folding(p.dialect).Fold)
+}
+
+// namesAhead counts the columns in the alias that comes next.
+func (p *parser) namesAhead() (count int) {
+	open := p.at + 1
+	if p.sees("as") {
+		open++
+	}
+	if p.keyAt(open) != "(" || !p.tokens[open-1].IsName() || reserved[p.keys[open-1]] {
+		return 0
+	}
+	for i := open + 1; i < p.closers[open]; i = p.after(i) {
+		if p.keys[i] == "," {
+			count++
+		}
+	}
+	return count + 1
+}
+
+func (p *parser) unnest(arguments values) model.Source {
+	if p.dialect.ValueTables {
+		return p.indexed(arguments.terms(), p.alias())
+	}
+	numbered := p.accept("with", "ordinality")
+	width := p.namesAhead()
+	if numbered {
+		width--
+	}
+	var source model.Source
+	switch {
+	case width <= 0 && p.dialect.Dialect == "" && (p.sees("as") || p.seesName(0) && !p.endsList()):
+		return p.indexed(arguments.terms(), p.alias())
+	case width == len(arguments.list):
+		source.Calls = model.Map(arguments.list, func(array model.Item) model.Call { return model.Call{Args: array.Expr, Columns: []string{""}} })
+	default:
+		source.Calls = []model.Call{{Args: arguments.terms(), Columns: make([]string, max(width, 0)), Spreads: true}}
+	}
+	if numbered {
+		source.Calls = append(source.Calls, model.Call{Columns: []string{"ordinality"}})
+	}
+	return source
+}
+
+func (p *parser) seesIndex() bool {
+	return p.sees("with", "offset") || p.sees("at") && p.seesName(1) && !p.is(1, "time")
+}
+
+// indexed is the elements of an array, and their places if WITH OFFSET or AT comes next.
+func (p *parser) indexed(array model.Expr, element string) model.Source {
+	source := model.Source{Calls: []model.Call{{Args: array, Element: element, Spreads: element == ""}}}
+	if p.seesIndex() {
+		if !p.accept("with", "offset") {
+			p.skip(1)
+		}
+		source.Calls = append(source.Calls, model.Call{Columns: []string{cmp.Or(p.alias(), "offset")}})
+	}
+	return source
+}
+
+// attributes reads Redshift's UNPIVOT value AS name AT name.
+func (p *parser) attributes() model.Source {
+	p.skip(1)
+	call := model.Call{Args: p.shapeless(p.operand())}
+	p.expect("as")
+	if call.Columns = []string{p.name()}; p.accept("at") {
+		call.Columns = append(call.Columns, p.name())
+	}
+	return model.Source{Calls: []model.Call{call}}
+}
+
+// documentTable reads the parentheses of JSON_TABLE or XMLTABLE.
+func (p *parser) documentTable() (call model.Call) {
+	p.expect("(")
+	for !p.done() && !p.is(0, "columns", ")") {
+		switch {
+		case p.acceptAny("as", "xmlnamespaces"):
+			p.pass()
+		case p.is(0, ",", "passing", "by", "value") && !p.is(1, ",") || options[p.key(0)] && !p.is(1, ",", "."):
+			p.skip(1)
+		default:
+			call.Args = append(call.Args, p.expr()...)
+		}
+	}
+	if call.Args = p.shapeless(call.Args); p.accept("columns") {
+		call.Columns = p.documentColumns()
+	}
+	p.passUntil()
+	p.expect(")")
+	return call
+}
+
+func (p *parser) documentColumns() (names []string) {
+	entry := func() {
+		if p.sees("nested") && (p.is(1, "path") || p.token(1).Kind == lex.String) {
+			p.passUntil("columns")
+			if p.expect("columns"); p.sees("(") {
+				names = append(names, p.documentColumns()...)
+			}
+		} else {
+			names = append(names, p.name())
+		}
+		p.passUntil(",")
+	}
+	if p.sees("(") {
+		p.enclosed(entry)
+	} else {
+		p.list(entry)
+	}
+	return names
+}
+
+// generatorCalls are those of a function whose columns depend on its arguments. width is 0 where they are given no names.
+func (p *parser) generatorCalls(function string, arguments values, width int) []model.Call {
+	terms := arguments.terms()
+	switch kind := strings.TrimSuffix(function, "_outer"); {
+	case kind == "stack" && width > 0 && len(arguments.list) > 0:
+		calls := make([]model.Call, width)
+		for i, value := range arguments.list[1:] {
+			calls[i%width].Args = append(calls[i%width].Args, value.Expr...)
+		}
+		for i := range calls {
+			calls[i].Columns = []string{""}
+		}
+		return calls
+	case kind == "posexplode":
+		return []model.Call{{Columns: []string{"pos"}}, {Args: terms, Columns: append([]string{"col"}, make([]string, max(width-2, 0))...)}}
+	case kind == "range" && width == 0:
+		return []model.Call{{Args: terms, Columns: []string{"id"}}}
+	default:
+		return []model.Call{{Args: terms, Columns: make([]string, width), Spreads: kind == "inline"}}
+	}
+}
+
+func (p *parser) lateralView() model.Source {
+	p.accept("outer")
+	name := p.dotted()
+	function := strings.ToLower(name.Last())
+	arguments := p.arguments(function)
+	var source model.Source
+	if !p.sees("as") {
+		source.Alias = p.alias()
+	}
+	if p.accept("as") || p.seesName(0) && !p.endsList() {
+		p.list(func() { source.Columns = append(source.Columns, p.name()) })
+	}
+	source.Calls = p.generatorCalls(function, arguments, len(source.Columns))
+	return source
+}
+
+// seesGenerator reports a function in a select list that may give several columns.
+func (p *parser) seesGenerator() bool {
+	if !p.is(1, "(") {
+		return false
+	}
+	end := p.after(p.at + 1)
+	if p.keyAt(end) == "as" {
+		return p.keyAt(end+1) == "("
+	}
+	return p.dialect.Structs && p.is(0, "explode", "explode_outer", "posexplode", "posexplode_outer", "inline", "inline_outer", "stack", "json_tuple") &&
+		(p.keyAt(end) == "," || p.keyAt(end) == "from")
+}
+
+func (p *parser) generated() (items []model.Item) {
+	function := p.key(0)
+	p.skip(1)
+	arguments := p.arguments(function)
+	var names []string
+	if p.accept("as") {
+		names = p.names()
+	} else if strings.HasPrefix(function, "explode") {
+		names = []string{"col"}
+	}
+	for _, call := range p.generatorCalls(function, arguments, len(names)) {
+		if len(call.Columns) == 0 {
+			items = append(items, model.Item{Expr: call.Args, Many: true, Spreads: call.Spreads})
+		}
+		for i, name := range call.Columns {
+			if len(items) < len(names) {
+				name = names[len(items)]
+			}
+			if i > 0 {
+				call.Args = p.copyOf(call.Args)
+			}
+			items = append(items, model.Item{Name: name, Expr: call.Args})
+		}
+	}
+	return items
+}
