@@ -19,7 +19,7 @@ models:
   Engine: { model: github.com/schemagate/schemagate/sources.Dialect }
   TlsMode: { model: github.com/schemagate/schemagate/sources.TLSMode }
   CachePolicy: { model: github.com/schemagate/schemagate/sources.CachePolicy }
-  Declarer: { model: github.com/schemagate/schemagate/internal/catalog.Declarer }
+  Declarer: { model: github.com/schemagate/schemagate/internal/catalog/declared.Declarer }
   FailureReason: { model: github.com/schemagate/schemagate/sources.FailureReason }
   SnapshotOrigin: { model: github.com/schemagate/schemagate/sources.Origin }
   TableKind: { model: github.com/schemagate/schemagate/sources.TableKind }
@@ -47,7 +47,8 @@ models:
   ApiKey: { model: github.com/schemagate/schemagate/internal/auth.Key }
   NewApiKey: { model: github.com/schemagate/schemagate/internal/auth.NewKey }
   AuditEntry: { model: github.com/schemagate/schemagate/internal/auth.AuditEntry }
-  Tenant: { model: github.com/schemagate/schemagate/internal/catalog.Tenant }
+  ConnectionSettings: { model: github.com/schemagate/schemagate/sources.Config }
+  BiSourceSettings: { model: github.com/schemagate/schemagate/internal/bi.Settings }
   TenantPatch: { model: github.com/schemagate/schemagate/internal/catalog.TenantSettings }
   ConnectionTest: { model: github.com/schemagate/schemagate/internal/catalog.ConnectionTest }
   Warning: { model: github.com/schemagate/schemagate/sources.Warning }
@@ -64,11 +65,11 @@ models:
   PullTrouble: { model: github.com/schemagate/schemagate/internal/pull.Trouble }
   Account: { model: github.com/schemagate/schemagate/internal/pull.Account }
   SchemaVersion: { model: github.com/schemagate/schemagate/internal/catalog.Version }
-  Annotation: { model: github.com/schemagate/schemagate/internal/catalog.Annotation }
+  Annotation: { model: github.com/schemagate/schemagate/internal/catalog/notes.Annotation }
   Label: { model: github.com/schemagate/schemagate/internal/catalog/label.Label }
   LabelKind: { model: github.com/schemagate/schemagate/internal/catalog/label.Kind }
   LabelOrigin: { model: github.com/schemagate/schemagate/internal/catalog/label.Origin }
-  AnnotationInput: { model: github.com/schemagate/schemagate/internal/catalog.AnnotationEdit }
+  AnnotationInput: { model: github.com/schemagate/schemagate/internal/catalog/notes.Edit }
   Alert: { model: github.com/schemagate/schemagate/internal/alert.Alert }
   Asset: { model: github.com/schemagate/schemagate/internal/asset.Asset }
   Lineage: { model: github.com/schemagate/schemagate/internal/lineage.Lineage }
@@ -99,6 +100,10 @@ models:
       object: { fieldName: ObjectLabel }
   ID:
     model: [github.com/99designs/gqlgen/graphql.ID, github.com/schemagate/schemagate/graph.URN]
+  Tenant:
+    model: github.com/schemagate/schemagate/internal/catalog/declared.Tenant
+    fields:
+      revision: { fieldName: EditRevision }
   EngineInfo:
     model: github.com/schemagate/schemagate/sources.Traits
     fields:
@@ -107,6 +112,9 @@ models:
   Connection:
     model: github.com/schemagate/schemagate/internal/catalog.Connection
     fields:
+      revision: { fieldName: EditRevision }
+      passwordRevision: { fieldName: SecretRevision }
+      settings: { resolver: true }
       engine: { fieldName: Dialect }
       tls: { fieldName: EffectiveTLS }
       port: { resolver: true }
@@ -161,6 +169,7 @@ models:
   Mapping:
     model: github.com/schemagate/schemagate/internal/catalog.Mapping
     fields:
+      revision: { fieldName: EditRevision }
       owner: { resolver: true }
   Impact:
     model: github.com/schemagate/schemagate/internal/lineage/impact.Impact
@@ -177,6 +186,8 @@ models:
   BiSource:
     model: github.com/schemagate/schemagate/internal/bi.Source
     fields:
+      revision: { fieldName: EditRevision }
+      settings: { resolver: true }
       pull: { resolver: true }
   Dashboard:
     model: github.com/schemagate/schemagate/internal/bi.Dashboard

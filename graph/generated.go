@@ -19,8 +19,10 @@ import (
 	"github.com/schemagate/schemagate/internal/auth"
 	"github.com/schemagate/schemagate/internal/bi"
 	"github.com/schemagate/schemagate/internal/catalog"
+	"github.com/schemagate/schemagate/internal/catalog/declared"
 	"github.com/schemagate/schemagate/internal/catalog/detail"
 	"github.com/schemagate/schemagate/internal/catalog/label"
+	"github.com/schemagate/schemagate/internal/catalog/notes"
 	"github.com/schemagate/schemagate/internal/check"
 	"github.com/schemagate/schemagate/internal/check/script"
 	"github.com/schemagate/schemagate/internal/gate"
@@ -90,7 +92,7 @@ type ComplexityRoot struct {
 type BiDatasetResolver interface {
 	Source(ctx context.Context, obj *bi.Dataset) (*bi.Source, error)
 	Problem(ctx context.Context, obj *bi.Dataset) (*string, error)
-	Annotation(ctx context.Context, obj *bi.Dataset) (*catalog.Annotation, error)
+	Annotation(ctx context.Context, obj *bi.Dataset) (*notes.Annotation, error)
 	Owner(ctx context.Context, obj *bi.Dataset) (*string, error)
 	Tags(ctx context.Context, obj *bi.Dataset) ([]string, error)
 	Labels(ctx context.Context, obj *bi.Dataset) ([]*label.Label, error)
@@ -100,13 +102,15 @@ type BiQueryResolver interface {
 	Dependencies(ctx context.Context, obj *bi.Query) ([]asset.Asset, error)
 	Source(ctx context.Context, obj *bi.Query) (*bi.Source, error)
 	Problem(ctx context.Context, obj *bi.Query) (*string, error)
-	Annotation(ctx context.Context, obj *bi.Query) (*catalog.Annotation, error)
+	Annotation(ctx context.Context, obj *bi.Query) (*notes.Annotation, error)
 	Owner(ctx context.Context, obj *bi.Query) (*string, error)
 	Tags(ctx context.Context, obj *bi.Query) ([]string, error)
 	Labels(ctx context.Context, obj *bi.Query) ([]*label.Label, error)
 	Lineage(ctx context.Context, obj *bi.Query, direction lineage.Direction, depth int) (*lineage.Lineage, error)
 }
 type BiSourceResolver interface {
+	Settings(ctx context.Context, obj *bi.Source) (*bi.Settings, error)
+
 	Pull(ctx context.Context, obj *bi.Source) (*PullPlan, error)
 	Dashboards(ctx context.Context, obj *bi.Source, first int, after *string) (*AssetPage, error)
 	PullRuns(ctx context.Context, obj *bi.Source, first int, after *string) ([]*pull.Run, error)
@@ -117,7 +121,7 @@ type ChartResolver interface {
 	Dependencies(ctx context.Context, obj *bi.Chart) ([]asset.Asset, error)
 	Source(ctx context.Context, obj *bi.Chart) (*bi.Source, error)
 	Problem(ctx context.Context, obj *bi.Chart) (*string, error)
-	Annotation(ctx context.Context, obj *bi.Chart) (*catalog.Annotation, error)
+	Annotation(ctx context.Context, obj *bi.Chart) (*notes.Annotation, error)
 	Owner(ctx context.Context, obj *bi.Chart) (*string, error)
 	Tags(ctx context.Context, obj *bi.Chart) ([]string, error)
 	Labels(ctx context.Context, obj *bi.Chart) ([]*label.Label, error)
@@ -129,6 +133,7 @@ type ComparisonResolver interface {
 type ConnectionResolver interface {
 	Port(ctx context.Context, obj *catalog.Connection) (*int, error)
 
+	Settings(ctx context.Context, obj *catalog.Connection) (*sources.Config, error)
 	LastCheckedAt(ctx context.Context, obj *catalog.Connection) (*time.Time, error)
 	Stale(ctx context.Context, obj *catalog.Connection) (bool, error)
 	Snapshot(ctx context.Context, obj *catalog.Connection, cachePolicy sources.CachePolicy) (*catalog.Snapshot, error)
@@ -150,7 +155,7 @@ type DashboardResolver interface {
 	Dependencies(ctx context.Context, obj *bi.Dashboard) ([]asset.Asset, error)
 	Source(ctx context.Context, obj *bi.Dashboard) (*bi.Source, error)
 	Problem(ctx context.Context, obj *bi.Dashboard) (*string, error)
-	Annotation(ctx context.Context, obj *bi.Dashboard) (*catalog.Annotation, error)
+	Annotation(ctx context.Context, obj *bi.Dashboard) (*notes.Annotation, error)
 	Owner(ctx context.Context, obj *bi.Dashboard) (*string, error)
 	Tags(ctx context.Context, obj *bi.Dashboard) ([]string, error)
 	Labels(ctx context.Context, obj *bi.Dashboard) ([]*label.Label, error)
@@ -167,7 +172,7 @@ type FieldResolver interface {
 
 	Changes(ctx context.Context, obj *catalog.Field, since *time.Time, first int) ([]*catalog.Change, error)
 
-	Annotation(ctx context.Context, obj *catalog.Field) (*catalog.Annotation, error)
+	Annotation(ctx context.Context, obj *catalog.Field) (*notes.Annotation, error)
 	Owner(ctx context.Context, obj *catalog.Field) (*string, error)
 	Tags(ctx context.Context, obj *catalog.Field) ([]string, error)
 	Labels(ctx context.Context, obj *catalog.Field) ([]*label.Label, error)
@@ -188,7 +193,7 @@ type JobResolver interface {
 	Inputs(ctx context.Context, obj *lineage.Job) ([]*catalog.Table, error)
 	Outputs(ctx context.Context, obj *lineage.Job) ([]*catalog.Table, error)
 	Runs(ctx context.Context, obj *lineage.Job, first int, after *string) ([]*events.Run, error)
-	Annotation(ctx context.Context, obj *lineage.Job) (*catalog.Annotation, error)
+	Annotation(ctx context.Context, obj *lineage.Job) (*notes.Annotation, error)
 	Owner(ctx context.Context, obj *lineage.Job) (*string, error)
 	Tags(ctx context.Context, obj *lineage.Job) ([]string, error)
 	Labels(ctx context.Context, obj *lineage.Job) ([]*label.Label, error)
@@ -196,8 +201,9 @@ type JobResolver interface {
 }
 type MappingResolver interface {
 	MappedFields(ctx context.Context, obj *catalog.Mapping) (*MappedFields, error)
+
 	Validation(ctx context.Context, obj *catalog.Mapping, cachePolicy sources.CachePolicy) (*MappingValidation, error)
-	Annotation(ctx context.Context, obj *catalog.Mapping) (*catalog.Annotation, error)
+	Annotation(ctx context.Context, obj *catalog.Mapping) (*notes.Annotation, error)
 	Owner(ctx context.Context, obj *catalog.Mapping) (*string, error)
 	Tags(ctx context.Context, obj *catalog.Mapping) ([]string, error)
 	Labels(ctx context.Context, obj *catalog.Mapping) ([]*label.Label, error)
@@ -207,26 +213,29 @@ type MigrationCheckResolver interface {
 	Notes(ctx context.Context, obj *check.Report) ([]string, error)
 }
 type MutationResolver interface {
-	CreateTenant(ctx context.Context, input TenantInput) (*catalog.Tenant, error)
-	UpdateTenant(ctx context.Context, slug string, input catalog.TenantSettings) (*catalog.Tenant, error)
+	CreateTenant(ctx context.Context, input TenantInput) (*declared.Tenant, error)
+	UpdateTenant(ctx context.Context, slug string, input catalog.TenantSettings, expectedRevision *int) (*declared.Tenant, error)
 	DeleteTenant(ctx context.Context, slug string) (bool, error)
 	CreateAPIKey(ctx context.Context, name string, role auth.Role) (*auth.NewKey, error)
 	RevokeAPIKey(ctx context.Context, id string) (bool, error)
 	CreateConnection(ctx context.Context, input ConnectionInput) (*catalog.Connection, error)
-	UpdateConnection(ctx context.Context, name string, input ConnectionPatch) (*catalog.Connection, error)
+	UpdateConnection(ctx context.Context, name string, input ConnectionPatch, expectedRevision *int) (*catalog.Connection, error)
 	DeleteConnection(ctx context.Context, name string) (bool, error)
-	TestConnection(ctx context.Context, name string) (*catalog.ConnectionTest, error)
+	TestConnection(ctx context.Context, name string, input *ConnectionPatch) (*catalog.ConnectionTest, error)
+	TestNewConnection(ctx context.Context, input ConnectionInput) (*catalog.ConnectionTest, error)
 	ValidateMapping(ctx context.Context, input MappingInput, cachePolicy sources.CachePolicy) (*MappingValidation, error)
-	SaveMapping(ctx context.Context, name string, owner *string, input MappingInput) (*catalog.Mapping, error)
+	SaveMapping(ctx context.Context, name string, owner *string, input MappingInput, expectedRevision *int) (*catalog.Mapping, error)
 	DeleteMapping(ctx context.Context, name string) (bool, error)
-	Annotate(ctx context.Context, urn string, input catalog.AnnotationEdit, expectedRevision *int) (asset.Asset, error)
+	Annotate(ctx context.Context, urn string, input notes.Edit, expectedRevision *int) (asset.Asset, error)
 	RunPull(ctx context.Context, connection string, wait bool) (*pull.Run, error)
 	ConfirmPull(ctx context.Context, connection string) (*pull.Run, error)
 	DeleteJob(ctx context.Context, urn string) (bool, error)
 	ReportRunCount(ctx context.Context, namespace string, from time.Time, to time.Time, count int) (*producers.Reconciliation, error)
 	CreateBiSource(ctx context.Context, input BiSourceInput) (*bi.Source, error)
 	UpdateBiSource(ctx context.Context, input BiSourceInput) (*bi.Source, error)
-	TestBiSource(ctx context.Context, name string) (*catalog.ConnectionTest, error)
+	PatchBiSource(ctx context.Context, name string, input BiSourcePatch, expectedRevision *int) (*bi.Source, error)
+	TestBiSource(ctx context.Context, name string, input *BiSourcePatch) (*catalog.ConnectionTest, error)
+	TestNewBiSource(ctx context.Context, input BiSourceInput) (*catalog.ConnectionTest, error)
 	DeleteBiSource(ctx context.Context, name string) (bool, error)
 	RunBiPull(ctx context.Context, name string, wait bool) (*pull.Run, error)
 }
@@ -234,7 +243,7 @@ type PolicyResolver interface {
 	Dependencies(ctx context.Context, obj *catalog.Policy) ([]asset.Asset, error)
 	Problem(ctx context.Context, obj *catalog.Policy) (*string, error)
 
-	Annotation(ctx context.Context, obj *catalog.Policy) (*catalog.Annotation, error)
+	Annotation(ctx context.Context, obj *catalog.Policy) (*notes.Annotation, error)
 	Owner(ctx context.Context, obj *catalog.Policy) (*string, error)
 	Tags(ctx context.Context, obj *catalog.Policy) ([]string, error)
 	Labels(ctx context.Context, obj *catalog.Policy) ([]*label.Label, error)
@@ -246,10 +255,11 @@ type PullPlanResolver interface {
 type QueryResolver interface {
 	Viewer(ctx context.Context) (*auth.Principal, error)
 	Engines(ctx context.Context) ([]*sources.Traits, error)
-	Tenant(ctx context.Context) (*catalog.Tenant, error)
+	Tenant(ctx context.Context) (*declared.Tenant, error)
 	Tenants(ctx context.Context, first int, after *string) (*TenantPage, error)
 	Connection(ctx context.Context, name string) (*catalog.Connection, error)
 	Asset(ctx context.Context, urn string) (asset.Asset, error)
+	AnnotationHistory(ctx context.Context, urn string, first int) ([]*notes.Annotation, error)
 	Dataset(ctx context.Context, namespace string, name string) (*catalog.Table, error)
 	BiAsset(ctx context.Context, url string) (asset.Asset, error)
 	Assets(ctx context.Context, filter *AssetFilter, first int, after *string) (*AssetPage, error)
@@ -260,7 +270,7 @@ type RoutineResolver interface {
 	Dependencies(ctx context.Context, obj *catalog.Routine) ([]asset.Asset, error)
 	Problem(ctx context.Context, obj *catalog.Routine) (*string, error)
 
-	Annotation(ctx context.Context, obj *catalog.Routine) (*catalog.Annotation, error)
+	Annotation(ctx context.Context, obj *catalog.Routine) (*notes.Annotation, error)
 	Owner(ctx context.Context, obj *catalog.Routine) (*string, error)
 	Tags(ctx context.Context, obj *catalog.Routine) ([]string, error)
 	Labels(ctx context.Context, obj *catalog.Routine) ([]*label.Label, error)
@@ -294,7 +304,7 @@ type StatementResolver interface {
 	Calls(ctx context.Context, obj *querylog.Statement) (float64, error)
 	LastSeenAt(ctx context.Context, obj *querylog.Statement) (*time.Time, error)
 	Dependencies(ctx context.Context, obj *querylog.Statement) ([]asset.Asset, error)
-	Annotation(ctx context.Context, obj *querylog.Statement) (*catalog.Annotation, error)
+	Annotation(ctx context.Context, obj *querylog.Statement) (*notes.Annotation, error)
 	Owner(ctx context.Context, obj *querylog.Statement) (*string, error)
 	Tags(ctx context.Context, obj *querylog.Statement) ([]string, error)
 	Labels(ctx context.Context, obj *querylog.Statement) ([]*label.Label, error)
@@ -320,29 +330,29 @@ type TableResolver interface {
 	Warnings(ctx context.Context, obj *catalog.Table) ([]*sources.Warning, error)
 	Changes(ctx context.Context, obj *catalog.Table, since *time.Time, first int) ([]*catalog.Change, error)
 	Partitions(ctx context.Context, obj *catalog.Table, first int, after *string) (*TablePage, error)
-	Annotation(ctx context.Context, obj *catalog.Table) (*catalog.Annotation, error)
+	Annotation(ctx context.Context, obj *catalog.Table) (*notes.Annotation, error)
 	Owner(ctx context.Context, obj *catalog.Table) (*string, error)
 	Tags(ctx context.Context, obj *catalog.Table) ([]string, error)
 	Labels(ctx context.Context, obj *catalog.Table) ([]*label.Label, error)
 	Lineage(ctx context.Context, obj *catalog.Table, direction lineage.Direction, depth int) (*lineage.Lineage, error)
 }
 type TenantResolver interface {
-	Connections(ctx context.Context, obj *catalog.Tenant, first int, after *string) (*ConnectionPage, error)
-	APIKeys(ctx context.Context, obj *catalog.Tenant) ([]*auth.Key, error)
-	AuditLog(ctx context.Context, obj *catalog.Tenant, before *time.Time, first int) ([]*auth.AuditEntry, error)
-	Changes(ctx context.Context, obj *catalog.Tenant, since *time.Time, first int) ([]*catalog.Change, error)
-	Mappings(ctx context.Context, obj *catalog.Tenant) ([]*catalog.Mapping, error)
-	BiSources(ctx context.Context, obj *catalog.Tenant) ([]*bi.Source, error)
-	Jobs(ctx context.Context, obj *catalog.Tenant, namespace *string, first int, after *string) (*AssetPage, error)
-	Alerts(ctx context.Context, obj *catalog.Tenant) ([]*alert.Alert, error)
-	Owners(ctx context.Context, obj *catalog.Tenant) ([]string, error)
-	Tags(ctx context.Context, obj *catalog.Tenant) ([]string, error)
+	Connections(ctx context.Context, obj *declared.Tenant, first int, after *string) (*ConnectionPage, error)
+	APIKeys(ctx context.Context, obj *declared.Tenant) ([]*auth.Key, error)
+	AuditLog(ctx context.Context, obj *declared.Tenant, before *time.Time, first int) ([]*auth.AuditEntry, error)
+	Changes(ctx context.Context, obj *declared.Tenant, since *time.Time, first int) ([]*catalog.Change, error)
+	Mappings(ctx context.Context, obj *declared.Tenant) ([]*catalog.Mapping, error)
+	BiSources(ctx context.Context, obj *declared.Tenant) ([]*bi.Source, error)
+	Jobs(ctx context.Context, obj *declared.Tenant, namespace *string, first int, after *string) (*AssetPage, error)
+	Alerts(ctx context.Context, obj *declared.Tenant) ([]*alert.Alert, error)
+	Owners(ctx context.Context, obj *declared.Tenant) ([]string, error)
+	Tags(ctx context.Context, obj *declared.Tenant) ([]string, error)
 }
 type TriggerResolver interface {
 	Dependencies(ctx context.Context, obj *catalog.Trigger) ([]asset.Asset, error)
 	Problem(ctx context.Context, obj *catalog.Trigger) (*string, error)
 
-	Annotation(ctx context.Context, obj *catalog.Trigger) (*catalog.Annotation, error)
+	Annotation(ctx context.Context, obj *catalog.Trigger) (*notes.Annotation, error)
 	Owner(ctx context.Context, obj *catalog.Trigger) (*string, error)
 	Tags(ctx context.Context, obj *catalog.Trigger) ([]string, error)
 	Labels(ctx context.Context, obj *catalog.Trigger) ([]*label.Label, error)
@@ -376,6 +386,7 @@ func (e *executableSchema) Exec(ctx context.Context) graphql.ResponseHandler {
 			graphql.NewInputUnmarshaler("AnnotationInput", ec.unmarshalInputAnnotationInput),
 			graphql.NewInputUnmarshaler("AssetFilter", ec.unmarshalInputAssetFilter),
 			graphql.NewInputUnmarshaler("BiSourceInput", ec.unmarshalInputBiSourceInput),
+			graphql.NewInputUnmarshaler("BiSourcePatch", ec.unmarshalInputBiSourcePatch),
 			graphql.NewInputUnmarshaler("ConnectionInput", ec.unmarshalInputConnectionInput),
 			graphql.NewInputUnmarshaler("ConnectionPatch", ec.unmarshalInputConnectionPatch),
 			graphql.NewInputUnmarshaler("MappingInput", ec.unmarshalInputMappingInput),
@@ -529,6 +540,13 @@ type Query {
     "As any reply gave it."
     urn: ID!
   ): Asset @requires(role: READER)
+  "An asset's annotation, if it has one, and its earlier versions, newest first. To go back, give one's parts to annotate."
+  annotationHistory(
+    "The asset."
+    urn: ID!
+    "How many to return: 1,000 at most."
+    first: Int! = 100
+  ): [Annotation!]! @requires(role: READER)
   "The table that an OpenLineage namespace and name stand for, skeletons included."
   dataset(
     "Such as postgres://db.internal:5432."
@@ -584,6 +602,8 @@ type Mutation {
     slug: String!
     "What to change."
     input: TenantPatch!
+    "The revision that the editor saw. CONFLICT if this would change a part that has changed since."
+    expectedRevision: Int
   ): Tenant! @requires(operator: true)
   "Deletes a tenant and all that belongs to it. Operator only."
   deleteTenant(
@@ -614,6 +634,8 @@ type Mutation {
     name: String!
     "What to change."
     input: ConnectionPatch!
+    "The revision that the editor saw. CONFLICT if this would change a part that has changed since."
+    expectedRevision: Int
   ): Connection! @requires(role: ADMIN)
   "Deletes a connection with its history and annotations. ADMIN only."
   deleteConnection(
@@ -624,6 +646,13 @@ type Mutation {
   testConnection(
     "The connection's name."
     name: String!
+    "A change to try, which is not saved. It is refused where updateConnection would refuse it."
+    input: ConnectionPatch
+  ): ConnectionTest! @requires(role: ADMIN)
+  "Signs in to a database that is not registered, and saves nothing. It refuses what createConnection would. ADMIN only."
+  testNewConnection(
+    "The connection to be."
+    input: ConnectionInput!
   ): ConnectionTest! @requires(role: ADMIN)
 
   "Checks that every source, table and field of a mapping exists. It changes nothing."
@@ -637,12 +666,14 @@ type Mutation {
   saveMapping(
     "Replaces any saved mapping of this name."
     name: String!
-    "Whom to call."
+    "Whom to call. Left out, it stays as it is."
     owner: String
     "The mapping."
     input: MappingInput!
+    "The revision that the editor saw, or 0 for no mapping. CONFLICT if this would change a part that has changed since."
+    expectedRevision: Int
   ): Mapping! @requires(role: EDITOR)
-  "Forgets a saved mapping. Needs EDITOR."
+  "Forgets a saved mapping, and its annotation. Needs EDITOR."
   deleteMapping(
     "The mapping's name."
     name: String!
@@ -654,7 +685,7 @@ type Mutation {
     urn: ID!
     "What to change."
     input: AnnotationInput!
-    "The revision that the editor saw, or 0 for none. CONFLICT if someone has written since."
+    "The revision that the editor saw, or 0 for none. CONFLICT if this would change a part that has changed since."
     expectedRevision: Int
   ): Asset! @requires(role: EDITOR)
   "Queues a pull now, outside the schedule. Needs EDITOR."
@@ -696,10 +727,26 @@ type Mutation {
     "All of its settings."
     input: BiSourceInput!
   ): BiSource! @requires(role: ADMIN)
+  "Changes the settings of a BI source that input sets. ADMIN only."
+  patchBiSource(
+    "The BI source's name."
+    name: String!
+    "What to change."
+    input: BiSourcePatch!
+    "The revision that the editor saw. CONFLICT if this would change a part that has changed since."
+    expectedRevision: Int
+  ): BiSource! @requires(role: ADMIN)
   "Signs in to the BI tool and says how that went. ADMIN only."
   testBiSource(
     "The BI source's name."
     name: String!
+    "A change to try, which is not saved. It is refused where patchBiSource would refuse it."
+    input: BiSourcePatch
+  ): ConnectionTest! @requires(role: ADMIN)
+  "Signs in to a BI tool that is not registered, and saves nothing. It refuses what createBiSource would. ADMIN only."
+  testNewBiSource(
+    "The source to be."
+    input: BiSourceInput!
   ): ConnectionTest! @requires(role: ADMIN)
   "Deletes a BI source with its dashboards, charts and datasets. ADMIN only."
   deleteBiSource(
@@ -728,6 +775,8 @@ type Subscription {
 
 "The caller."
 type Viewer {
+  "As the audit log and an annotation's history call the caller."
+  name: String!
   "True for the operator's key, which is an ADMIN of every tenant."
   operator: Boolean!
   "What the caller may do."
@@ -742,6 +791,8 @@ type Tenant {
   name: String!
   "CIDR ranges that connections made with this tenant's keys may reach. None by default."
   allowedNetworks: [String!]!
+  "Grows with each edit of its name or networks, not always by one. For expectedRevision."
+  revision: Int!
   "By name."
   connections(
     "How many to return: 1,000 at most."
@@ -936,6 +987,12 @@ type Connection {
   exclude: [String!]!
   "Who declared it."
   declaredBy: Declarer!
+  "Grows with each edit, not always by one. For expectedRevision."
+  revision: Int!
+  "The revision at which its password was set. Null where it has none."
+  passwordRevision: Int
+  "The rest of what was declared. Null where only the operator may change it, and the caller is another. ADMIN only."
+  settings: ConnectionSettings @requires(role: ADMIN)
   "When a read last confirmed the stored version, changed or not. Once that has objects, only a read of those does."
   lastCheckedAt: Time
   "True where that is longer ago than the plan's maxAge."
@@ -1180,6 +1237,24 @@ type Difference {
   breaking: Boolean!
 }
 
+"How a connection signs in, as it was declared. A setting is null where its default holds."
+type ConnectionSettings {
+  "As in ConnectionInput."
+  port: Int
+  "The account that it signs in as."
+  user: String
+  "As in ConnectionInput."
+  tls: TlsMode
+  "PEM text of the authority that is trusted in place of the system's."
+  caCertificate: String
+  "MongoDB: the database that holds the user."
+  authDatabase: String
+  "MongoDB: the replica set whose members are found from host."
+  replicaSet: String
+  "MongoDB: host is a mongodb+srv name."
+  srv: Boolean!
+}
+
 "A new connection."
 input ConnectionInput {
   "Letters, digits, _ . and -."
@@ -1219,7 +1294,7 @@ input ConnectionInput {
 }
 
 """
-What is left out, or null, stays as it is; an empty string, list or plan clears a setting.
+What is left out, or null, stays as it is; an empty string, list or plan, or a port of 0, clears a setting.
 
 A change of host, port, database, user or TLS needs the password again. On a connection that the
 operator made, only the operator may change those, or its coverage.
@@ -1923,6 +1998,8 @@ type Mapping implements Asset {
   name: String!
   "What it reads."
   mappedFields: MappedFields!
+  "Grows with each edit, not always by one. For expectedRevision."
+  revision: Int!
   "Whether it is valid."
   validation(
     "Where the structure comes from."
@@ -2197,7 +2274,9 @@ type Annotation {
   tags: [String!]!
   "When it was last written."
   updatedAt: Time!
-  "Counts the writes, from 1."
+  "By whom, as the audit log calls them. Null for one that the first release wrote."
+  updatedBy: String
+  "Counts the changes, from 1."
   revision: Int!
 }
 
@@ -2594,6 +2673,37 @@ enum BiTool {
   METABASE
 }
 
+"How a BI source signs in."
+type BiSourceSettings {
+  "Null where the secret is an API key."
+  user: String
+  "PEM text of the authority that is trusted in place of the system's."
+  caCertificate: String
+}
+
+"""
+What is left out, or null, stays as it is; an empty string or plan clears a setting.
+
+A change of tool, url, user or caCertificate needs the secret again. On a source that the operator
+made, only the operator may change those.
+"""
+input BiSourcePatch {
+  "The product."
+  tool: BiTool
+  "Its address, as people open it."
+  url: String
+  "Empty where secret is an API key."
+  user: String
+  "The password, or an API key."
+  secret: String
+  "PEM text of the authority to trust in place of the system's."
+  caCertificate: String
+  "Whom to call."
+  owner: String
+  "Replaces the plan."
+  pull: PullPlanInput
+}
+
 "All settings of a BI source."
 input BiSourceInput {
   "Letters, digits, _ . and -."
@@ -2626,6 +2736,12 @@ type BiSource {
   owner: String
   "Who declared it."
   declaredBy: Declarer!
+  "Grows with each edit, not always by one. For expectedRevision."
+  revision: Int!
+  "The revision at which its secret was set. Null where it has none."
+  secretRevision: Int
+  "The rest of what was declared. Null where only the operator may change it, and the caller is another. ADMIN only."
+  settings: BiSourceSettings @requires(role: ADMIN)
   "When the last pull that succeeded began."
   lastCheckedAt: Time
   "True where that is longer ago than the plan's maxAge."
@@ -2932,6 +3048,8 @@ func (ec *executionContext) childFields_Annotation(ctx context.Context, field gr
 		return ec.fieldContext_Annotation_tags(ctx, field)
 	case "updatedAt":
 		return ec.fieldContext_Annotation_updatedAt(ctx, field)
+	case "updatedBy":
+		return ec.fieldContext_Annotation_updatedBy(ctx, field)
 	case "revision":
 		return ec.fieldContext_Annotation_revision(ctx, field)
 	}
@@ -2992,6 +3110,12 @@ func (ec *executionContext) childFields_BiSource(ctx context.Context, field grap
 		return ec.fieldContext_BiSource_owner(ctx, field)
 	case "declaredBy":
 		return ec.fieldContext_BiSource_declaredBy(ctx, field)
+	case "revision":
+		return ec.fieldContext_BiSource_revision(ctx, field)
+	case "secretRevision":
+		return ec.fieldContext_BiSource_secretRevision(ctx, field)
+	case "settings":
+		return ec.fieldContext_BiSource_settings(ctx, field)
 	case "lastCheckedAt":
 		return ec.fieldContext_BiSource_lastCheckedAt(ctx, field)
 	case "stale":
@@ -3006,6 +3130,16 @@ func (ec *executionContext) childFields_BiSource(ctx context.Context, field grap
 		return ec.fieldContext_BiSource_trouble(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type BiSource", field.Name)
+}
+
+func (ec *executionContext) childFields_BiSourceSettings(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "user":
+		return ec.fieldContext_BiSourceSettings_user(ctx, field)
+	case "caCertificate":
+		return ec.fieldContext_BiSourceSettings_caCertificate(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type BiSourceSettings", field.Name)
 }
 
 func (ec *executionContext) childFields_Chart(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -3074,6 +3208,12 @@ func (ec *executionContext) childFields_Connection(ctx context.Context, field gr
 		return ec.fieldContext_Connection_exclude(ctx, field)
 	case "declaredBy":
 		return ec.fieldContext_Connection_declaredBy(ctx, field)
+	case "revision":
+		return ec.fieldContext_Connection_revision(ctx, field)
+	case "passwordRevision":
+		return ec.fieldContext_Connection_passwordRevision(ctx, field)
+	case "settings":
+		return ec.fieldContext_Connection_settings(ctx, field)
 	case "lastCheckedAt":
 		return ec.fieldContext_Connection_lastCheckedAt(ctx, field)
 	case "stale":
@@ -3118,6 +3258,26 @@ func (ec *executionContext) childFields_ConnectionPage(ctx context.Context, fiel
 		return ec.fieldContext_ConnectionPage_pageInfo(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type ConnectionPage", field.Name)
+}
+
+func (ec *executionContext) childFields_ConnectionSettings(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "port":
+		return ec.fieldContext_ConnectionSettings_port(ctx, field)
+	case "user":
+		return ec.fieldContext_ConnectionSettings_user(ctx, field)
+	case "tls":
+		return ec.fieldContext_ConnectionSettings_tls(ctx, field)
+	case "caCertificate":
+		return ec.fieldContext_ConnectionSettings_caCertificate(ctx, field)
+	case "authDatabase":
+		return ec.fieldContext_ConnectionSettings_authDatabase(ctx, field)
+	case "replicaSet":
+		return ec.fieldContext_ConnectionSettings_replicaSet(ctx, field)
+	case "srv":
+		return ec.fieldContext_ConnectionSettings_srv(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type ConnectionSettings", field.Name)
 }
 
 func (ec *executionContext) childFields_ConnectionTest(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -3466,6 +3626,8 @@ func (ec *executionContext) childFields_Mapping(ctx context.Context, field graph
 		return ec.fieldContext_Mapping_name(ctx, field)
 	case "mappedFields":
 		return ec.fieldContext_Mapping_mappedFields(ctx, field)
+	case "revision":
+		return ec.fieldContext_Mapping_revision(ctx, field)
 	case "validation":
 		return ec.fieldContext_Mapping_validation(ctx, field)
 	case "annotation":
@@ -3956,6 +4118,8 @@ func (ec *executionContext) childFields_Tenant(ctx context.Context, field graphq
 		return ec.fieldContext_Tenant_name(ctx, field)
 	case "allowedNetworks":
 		return ec.fieldContext_Tenant_allowedNetworks(ctx, field)
+	case "revision":
+		return ec.fieldContext_Tenant_revision(ctx, field)
 	case "connections":
 		return ec.fieldContext_Tenant_connections(ctx, field)
 	case "apiKeys":
@@ -4036,6 +4200,8 @@ func (ec *executionContext) childFields_Trigger(ctx context.Context, field graph
 
 func (ec *executionContext) childFields_Viewer(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
+	case "name":
+		return ec.fieldContext_Viewer_name(ctx, field)
 	case "operator":
 		return ec.fieldContext_Viewer_operator(ctx, field)
 	case "role":
@@ -4712,8 +4878,8 @@ func (ec *executionContext) field_Mutation_annotate_args(ctx context.Context, ra
 	}
 	args["urn"] = arg0
 	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "input",
-		func(ctx context.Context, v any) (catalog.AnnotationEdit, error) {
-			return ec.unmarshalNAnnotationInput2githubᚗcomᚋschemagateᚋschemagateᚋinternalᚋcatalogᚐAnnotationEdit(ctx, v)
+		func(ctx context.Context, v any) (notes.Edit, error) {
+			return ec.unmarshalNAnnotationInput2githubᚗcomᚋschemagateᚋschemagateᚋinternalᚋcatalogᚋnotesᚐEdit(ctx, v)
 		})
 	if err != nil {
 		return nil, err
@@ -4878,6 +5044,36 @@ func (ec *executionContext) field_Mutation_deleteTenant_args(ctx context.Context
 	return args, nil
 }
 
+func (ec *executionContext) field_Mutation_patchBiSource_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "name",
+		func(ctx context.Context, v any) (string, error) {
+			return ec.unmarshalNString2string(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["name"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "input",
+		func(ctx context.Context, v any) (BiSourcePatch, error) {
+			return ec.unmarshalNBiSourcePatch2githubᚗcomᚋschemagateᚋschemagateᚋgraphᚐBiSourcePatch(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["input"] = arg1
+	arg2, err := graphql.ProcessArgField(ctx, rawArgs, "expectedRevision",
+		func(ctx context.Context, v any) (*int, error) {
+			return ec.unmarshalOInt2ᚖint(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["expectedRevision"] = arg2
+	return args, nil
+}
+
 func (ec *executionContext) field_Mutation_reportRunCount_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
 	var err error
 	args := map[string]any{}
@@ -5001,6 +5197,14 @@ func (ec *executionContext) field_Mutation_saveMapping_args(ctx context.Context,
 		return nil, err
 	}
 	args["input"] = arg2
+	arg3, err := graphql.ProcessArgField(ctx, rawArgs, "expectedRevision",
+		func(ctx context.Context, v any) (*int, error) {
+			return ec.unmarshalOInt2ᚖint(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["expectedRevision"] = arg3
 	return args, nil
 }
 
@@ -5015,6 +5219,14 @@ func (ec *executionContext) field_Mutation_testBiSource_args(ctx context.Context
 		return nil, err
 	}
 	args["name"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "input",
+		func(ctx context.Context, v any) (*BiSourcePatch, error) {
+			return ec.unmarshalOBiSourcePatch2ᚖgithubᚗcomᚋschemagateᚋschemagateᚋgraphᚐBiSourcePatch(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["input"] = arg1
 	return args, nil
 }
 
@@ -5029,6 +5241,42 @@ func (ec *executionContext) field_Mutation_testConnection_args(ctx context.Conte
 		return nil, err
 	}
 	args["name"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "input",
+		func(ctx context.Context, v any) (*ConnectionPatch, error) {
+			return ec.unmarshalOConnectionPatch2ᚖgithubᚗcomᚋschemagateᚋschemagateᚋgraphᚐConnectionPatch(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["input"] = arg1
+	return args, nil
+}
+
+func (ec *executionContext) field_Mutation_testNewBiSource_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "input",
+		func(ctx context.Context, v any) (BiSourceInput, error) {
+			return ec.unmarshalNBiSourceInput2githubᚗcomᚋschemagateᚋschemagateᚋgraphᚐBiSourceInput(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["input"] = arg0
+	return args, nil
+}
+
+func (ec *executionContext) field_Mutation_testNewConnection_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "input",
+		func(ctx context.Context, v any) (ConnectionInput, error) {
+			return ec.unmarshalNConnectionInput2githubᚗcomᚋschemagateᚋschemagateᚋgraphᚐConnectionInput(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["input"] = arg0
 	return args, nil
 }
 
@@ -5065,6 +5313,14 @@ func (ec *executionContext) field_Mutation_updateConnection_args(ctx context.Con
 		return nil, err
 	}
 	args["input"] = arg1
+	arg2, err := graphql.ProcessArgField(ctx, rawArgs, "expectedRevision",
+		func(ctx context.Context, v any) (*int, error) {
+			return ec.unmarshalOInt2ᚖint(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["expectedRevision"] = arg2
 	return args, nil
 }
 
@@ -5087,6 +5343,14 @@ func (ec *executionContext) field_Mutation_updateTenant_args(ctx context.Context
 		return nil, err
 	}
 	args["input"] = arg1
+	arg2, err := graphql.ProcessArgField(ctx, rawArgs, "expectedRevision",
+		func(ctx context.Context, v any) (*int, error) {
+			return ec.unmarshalOInt2ᚖint(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["expectedRevision"] = arg2
 	return args, nil
 }
 
@@ -5145,6 +5409,28 @@ func (ec *executionContext) field_Query___type_args(ctx context.Context, rawArgs
 		return nil, err
 	}
 	args["name"] = arg0
+	return args, nil
+}
+
+func (ec *executionContext) field_Query_annotationHistory_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "urn",
+		func(ctx context.Context, v any) (string, error) {
+			return ec.unmarshalNID2string(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["urn"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "first",
+		func(ctx context.Context, v any) (int, error) {
+			return ec.unmarshalNInt2int(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["first"] = arg1
 	return args, nil
 }
 
@@ -6144,7 +6430,7 @@ func (ec *executionContext) fieldContext_Alert_since(_ context.Context, field gr
 	return graphql.NewScalarFieldContext("Alert", field, false, false, "Time")
 }
 
-func (ec *executionContext) _Annotation_description(ctx context.Context, field graphql.CollectedField, obj *catalog.Annotation) (ret graphql.Marshaler) {
+func (ec *executionContext) _Annotation_description(ctx context.Context, field graphql.CollectedField, obj *notes.Annotation) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -6167,7 +6453,7 @@ func (ec *executionContext) fieldContext_Annotation_description(_ context.Contex
 	return graphql.NewScalarFieldContext("Annotation", field, false, false, "String")
 }
 
-func (ec *executionContext) _Annotation_owner(ctx context.Context, field graphql.CollectedField, obj *catalog.Annotation) (ret graphql.Marshaler) {
+func (ec *executionContext) _Annotation_owner(ctx context.Context, field graphql.CollectedField, obj *notes.Annotation) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -6190,7 +6476,7 @@ func (ec *executionContext) fieldContext_Annotation_owner(_ context.Context, fie
 	return graphql.NewScalarFieldContext("Annotation", field, false, false, "String")
 }
 
-func (ec *executionContext) _Annotation_tags(ctx context.Context, field graphql.CollectedField, obj *catalog.Annotation) (ret graphql.Marshaler) {
+func (ec *executionContext) _Annotation_tags(ctx context.Context, field graphql.CollectedField, obj *notes.Annotation) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -6213,7 +6499,7 @@ func (ec *executionContext) fieldContext_Annotation_tags(_ context.Context, fiel
 	return graphql.NewScalarFieldContext("Annotation", field, false, false, "String")
 }
 
-func (ec *executionContext) _Annotation_updatedAt(ctx context.Context, field graphql.CollectedField, obj *catalog.Annotation) (ret graphql.Marshaler) {
+func (ec *executionContext) _Annotation_updatedAt(ctx context.Context, field graphql.CollectedField, obj *notes.Annotation) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -6236,7 +6522,30 @@ func (ec *executionContext) fieldContext_Annotation_updatedAt(_ context.Context,
 	return graphql.NewScalarFieldContext("Annotation", field, false, false, "Time")
 }
 
-func (ec *executionContext) _Annotation_revision(ctx context.Context, field graphql.CollectedField, obj *catalog.Annotation) (ret graphql.Marshaler) {
+func (ec *executionContext) _Annotation_updatedBy(ctx context.Context, field graphql.CollectedField, obj *notes.Annotation) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Annotation_updatedBy(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.UpdatedBy, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalOString2string(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Annotation_updatedBy(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Annotation", field, false, false, "String")
+}
+
+func (ec *executionContext) _Annotation_revision(ctx context.Context, field graphql.CollectedField, obj *notes.Annotation) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -6666,8 +6975,8 @@ func (ec *executionContext) _BiDataset_annotation(ctx context.Context, field gra
 			return ec.Resolvers.BiDataset().Annotation(ctx, obj)
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v *catalog.Annotation) graphql.Marshaler {
-			return ec.marshalOAnnotation2ᚖgithubᚗcomᚋschemagateᚋschemagateᚋinternalᚋcatalogᚐAnnotation(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v *notes.Annotation) graphql.Marshaler {
+			return ec.marshalOAnnotation2ᚖgithubᚗcomᚋschemagateᚋschemagateᚋinternalᚋcatalogᚋnotesᚐAnnotation(ctx, selections, v)
 		},
 		true,
 		false,
@@ -6999,8 +7308,8 @@ func (ec *executionContext) _BiQuery_annotation(ctx context.Context, field graph
 			return ec.Resolvers.BiQuery().Annotation(ctx, obj)
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v *catalog.Annotation) graphql.Marshaler {
-			return ec.marshalOAnnotation2ᚖgithubᚗcomᚋschemagateᚋschemagateᚋinternalᚋcatalogᚐAnnotation(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v *notes.Annotation) graphql.Marshaler {
+			return ec.marshalOAnnotation2ᚖgithubᚗcomᚋschemagateᚋschemagateᚋinternalᚋcatalogᚋnotesᚐAnnotation(ctx, selections, v)
 		},
 		true,
 		false,
@@ -7245,8 +7554,8 @@ func (ec *executionContext) _BiSource_declaredBy(ctx context.Context, field grap
 			return obj.DeclaredBy, nil
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v catalog.Declarer) graphql.Marshaler {
-			return ec.marshalNDeclarer2githubᚗcomᚋschemagateᚋschemagateᚋinternalᚋcatalogᚐDeclarer(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v declared.Declarer) graphql.Marshaler {
+			return ec.marshalNDeclarer2githubᚗcomᚋschemagateᚋschemagateᚋinternalᚋcatalogᚋdeclaredᚐDeclarer(ctx, selections, v)
 		},
 		true,
 		true,
@@ -7254,6 +7563,84 @@ func (ec *executionContext) _BiSource_declaredBy(ctx context.Context, field grap
 }
 func (ec *executionContext) fieldContext_BiSource_declaredBy(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("BiSource", field, false, false, "Declarer")
+}
+
+func (ec *executionContext) _BiSource_revision(ctx context.Context, field graphql.CollectedField, obj *bi.Source) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_BiSource_revision(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.EditRevision(), nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int) graphql.Marshaler {
+			return ec.marshalNInt2int(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_BiSource_revision(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("BiSource", field, true, false, "Int")
+}
+
+func (ec *executionContext) _BiSource_secretRevision(ctx context.Context, field graphql.CollectedField, obj *bi.Source) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_BiSource_secretRevision(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.SecretRevision(), nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int) graphql.Marshaler {
+			return ec.marshalOInt2int(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_BiSource_secretRevision(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("BiSource", field, true, false, "Int")
+}
+
+func (ec *executionContext) _BiSource_settings(ctx context.Context, field graphql.CollectedField, obj *bi.Source) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_BiSource_settings(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.BiSource().Settings(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *bi.Settings) graphql.Marshaler {
+			return ec.marshalOBiSourceSettings2ᚖgithubᚗcomᚋschemagateᚋschemagateᚋinternalᚋbiᚐSettings(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_BiSource_settings(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "BiSource",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_BiSourceSettings(ctx, field)
+		},
+	}
+	return fc, nil
 }
 
 func (ec *executionContext) _BiSource_lastCheckedAt(ctx context.Context, field graphql.CollectedField, obj *bi.Source) (ret graphql.Marshaler) {
@@ -7452,6 +7839,52 @@ func (ec *executionContext) fieldContext_BiSource_trouble(_ context.Context, fie
 		},
 	}
 	return fc, nil
+}
+
+func (ec *executionContext) _BiSourceSettings_user(ctx context.Context, field graphql.CollectedField, obj *bi.Settings) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_BiSourceSettings_user(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.User, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalOString2string(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_BiSourceSettings_user(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("BiSourceSettings", field, false, false, "String")
+}
+
+func (ec *executionContext) _BiSourceSettings_caCertificate(ctx context.Context, field graphql.CollectedField, obj *bi.Settings) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_BiSourceSettings_caCertificate(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.CACertificate, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalOString2string(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_BiSourceSettings_caCertificate(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("BiSourceSettings", field, false, false, "String")
 }
 
 func (ec *executionContext) _Chart_urn(ctx context.Context, field graphql.CollectedField, obj *bi.Chart) (ret graphql.Marshaler) {
@@ -7654,8 +8087,8 @@ func (ec *executionContext) _Chart_annotation(ctx context.Context, field graphql
 			return ec.Resolvers.Chart().Annotation(ctx, obj)
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v *catalog.Annotation) graphql.Marshaler {
-			return ec.marshalOAnnotation2ᚖgithubᚗcomᚋschemagateᚋschemagateᚋinternalᚋcatalogᚐAnnotation(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v *notes.Annotation) graphql.Marshaler {
+			return ec.marshalOAnnotation2ᚖgithubᚗcomᚋschemagateᚋschemagateᚋinternalᚋcatalogᚋnotesᚐAnnotation(ctx, selections, v)
 		},
 		true,
 		false,
@@ -8125,8 +8558,8 @@ func (ec *executionContext) _Connection_declaredBy(ctx context.Context, field gr
 			return obj.DeclaredBy, nil
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v catalog.Declarer) graphql.Marshaler {
-			return ec.marshalNDeclarer2githubᚗcomᚋschemagateᚋschemagateᚋinternalᚋcatalogᚐDeclarer(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v declared.Declarer) graphql.Marshaler {
+			return ec.marshalNDeclarer2githubᚗcomᚋschemagateᚋschemagateᚋinternalᚋcatalogᚋdeclaredᚐDeclarer(ctx, selections, v)
 		},
 		true,
 		true,
@@ -8134,6 +8567,84 @@ func (ec *executionContext) _Connection_declaredBy(ctx context.Context, field gr
 }
 func (ec *executionContext) fieldContext_Connection_declaredBy(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("Connection", field, false, false, "Declarer")
+}
+
+func (ec *executionContext) _Connection_revision(ctx context.Context, field graphql.CollectedField, obj *catalog.Connection) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Connection_revision(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.EditRevision(), nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int) graphql.Marshaler {
+			return ec.marshalNInt2int(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Connection_revision(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Connection", field, true, false, "Int")
+}
+
+func (ec *executionContext) _Connection_passwordRevision(ctx context.Context, field graphql.CollectedField, obj *catalog.Connection) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Connection_passwordRevision(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.SecretRevision(), nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int) graphql.Marshaler {
+			return ec.marshalOInt2int(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Connection_passwordRevision(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Connection", field, true, false, "Int")
+}
+
+func (ec *executionContext) _Connection_settings(ctx context.Context, field graphql.CollectedField, obj *catalog.Connection) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Connection_settings(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.Connection().Settings(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *sources.Config) graphql.Marshaler {
+			return ec.marshalOConnectionSettings2ᚖgithubᚗcomᚋschemagateᚋschemagateᚋsourcesᚐConfig(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Connection_settings(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Connection",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_ConnectionSettings(ctx, field)
+		},
+	}
+	return fc, nil
 }
 
 func (ec *executionContext) _Connection_lastCheckedAt(ctx context.Context, field graphql.CollectedField, obj *catalog.Connection) (ret graphql.Marshaler) {
@@ -8805,6 +9316,167 @@ func (ec *executionContext) fieldContext_ConnectionPage_pageInfo(_ context.Conte
 	return fc, nil
 }
 
+func (ec *executionContext) _ConnectionSettings_port(ctx context.Context, field graphql.CollectedField, obj *sources.Config) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_ConnectionSettings_port(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Port, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int) graphql.Marshaler {
+			return ec.marshalOInt2int(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_ConnectionSettings_port(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("ConnectionSettings", field, false, false, "Int")
+}
+
+func (ec *executionContext) _ConnectionSettings_user(ctx context.Context, field graphql.CollectedField, obj *sources.Config) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_ConnectionSettings_user(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.User, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalOString2string(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_ConnectionSettings_user(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("ConnectionSettings", field, false, false, "String")
+}
+
+func (ec *executionContext) _ConnectionSettings_tls(ctx context.Context, field graphql.CollectedField, obj *sources.Config) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_ConnectionSettings_tls(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.TLS, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v sources.TLSMode) graphql.Marshaler {
+			return ec.marshalOTlsMode2githubᚗcomᚋschemagateᚋschemagateᚋsourcesᚐTLSMode(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_ConnectionSettings_tls(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("ConnectionSettings", field, false, false, "TlsMode")
+}
+
+func (ec *executionContext) _ConnectionSettings_caCertificate(ctx context.Context, field graphql.CollectedField, obj *sources.Config) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_ConnectionSettings_caCertificate(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.CACertificate, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalOString2string(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_ConnectionSettings_caCertificate(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("ConnectionSettings", field, false, false, "String")
+}
+
+func (ec *executionContext) _ConnectionSettings_authDatabase(ctx context.Context, field graphql.CollectedField, obj *sources.Config) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_ConnectionSettings_authDatabase(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.AuthDatabase, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalOString2string(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_ConnectionSettings_authDatabase(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("ConnectionSettings", field, false, false, "String")
+}
+
+func (ec *executionContext) _ConnectionSettings_replicaSet(ctx context.Context, field graphql.CollectedField, obj *sources.Config) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_ConnectionSettings_replicaSet(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.ReplicaSet, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalOString2string(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_ConnectionSettings_replicaSet(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("ConnectionSettings", field, false, false, "String")
+}
+
+func (ec *executionContext) _ConnectionSettings_srv(ctx context.Context, field graphql.CollectedField, obj *sources.Config) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_ConnectionSettings_srv(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.SRV, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v bool) graphql.Marshaler {
+			return ec.marshalNBoolean2bool(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_ConnectionSettings_srv(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("ConnectionSettings", field, false, false, "Boolean")
+}
+
 func (ec *executionContext) _ConnectionTest_ok(ctx context.Context, field graphql.CollectedField, obj *catalog.ConnectionTest) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -9258,8 +9930,8 @@ func (ec *executionContext) _Dashboard_annotation(ctx context.Context, field gra
 			return ec.Resolvers.Dashboard().Annotation(ctx, obj)
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v *catalog.Annotation) graphql.Marshaler {
-			return ec.marshalOAnnotation2ᚖgithubᚗcomᚋschemagateᚋschemagateᚋinternalᚋcatalogᚐAnnotation(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v *notes.Annotation) graphql.Marshaler {
+			return ec.marshalOAnnotation2ᚖgithubᚗcomᚋschemagateᚋschemagateᚋinternalᚋcatalogᚋnotesᚐAnnotation(ctx, selections, v)
 		},
 		true,
 		false,
@@ -10394,8 +11066,8 @@ func (ec *executionContext) _Field_annotation(ctx context.Context, field graphql
 			return ec.Resolvers.Field().Annotation(ctx, obj)
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v *catalog.Annotation) graphql.Marshaler {
-			return ec.marshalOAnnotation2ᚖgithubᚗcomᚋschemagateᚋschemagateᚋinternalᚋcatalogᚐAnnotation(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v *notes.Annotation) graphql.Marshaler {
+			return ec.marshalOAnnotation2ᚖgithubᚗcomᚋschemagateᚋschemagateᚋinternalᚋcatalogᚋnotesᚐAnnotation(ctx, selections, v)
 		},
 		true,
 		false,
@@ -11739,8 +12411,8 @@ func (ec *executionContext) _Job_annotation(ctx context.Context, field graphql.C
 			return ec.Resolvers.Job().Annotation(ctx, obj)
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v *catalog.Annotation) graphql.Marshaler {
-			return ec.marshalOAnnotation2ᚖgithubᚗcomᚋschemagateᚋschemagateᚋinternalᚋcatalogᚐAnnotation(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v *notes.Annotation) graphql.Marshaler {
+			return ec.marshalOAnnotation2ᚖgithubᚗcomᚋschemagateᚋschemagateᚋinternalᚋcatalogᚋnotesᚐAnnotation(ctx, selections, v)
 		},
 		true,
 		false,
@@ -12510,6 +13182,29 @@ func (ec *executionContext) fieldContext_Mapping_mappedFields(_ context.Context,
 	return graphql.NewScalarFieldContext("Mapping", field, true, true, "MappedFields")
 }
 
+func (ec *executionContext) _Mapping_revision(ctx context.Context, field graphql.CollectedField, obj *catalog.Mapping) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Mapping_revision(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.EditRevision(), nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int) graphql.Marshaler {
+			return ec.marshalNInt2int(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Mapping_revision(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Mapping", field, true, false, "Int")
+}
+
 func (ec *executionContext) _Mapping_validation(ctx context.Context, field graphql.CollectedField, obj *catalog.Mapping) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -12566,8 +13261,8 @@ func (ec *executionContext) _Mapping_annotation(ctx context.Context, field graph
 			return ec.Resolvers.Mapping().Annotation(ctx, obj)
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v *catalog.Annotation) graphql.Marshaler {
-			return ec.marshalOAnnotation2ᚖgithubᚗcomᚋschemagateᚋschemagateᚋinternalᚋcatalogᚐAnnotation(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v *notes.Annotation) graphql.Marshaler {
+			return ec.marshalOAnnotation2ᚖgithubᚗcomᚋschemagateᚋschemagateᚋinternalᚋcatalogᚋnotesᚐAnnotation(ctx, selections, v)
 		},
 		true,
 		false,
@@ -13134,8 +13829,8 @@ func (ec *executionContext) _Mutation_createTenant(ctx context.Context, field gr
 			return ec.Resolvers.Mutation().CreateTenant(ctx, fc.Args["input"].(TenantInput))
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v *catalog.Tenant) graphql.Marshaler {
-			return ec.marshalNTenant2ᚖgithubᚗcomᚋschemagateᚋschemagateᚋinternalᚋcatalogᚐTenant(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v *declared.Tenant) graphql.Marshaler {
+			return ec.marshalNTenant2ᚖgithubᚗcomᚋschemagateᚋschemagateᚋinternalᚋcatalogᚋdeclaredᚐTenant(ctx, selections, v)
 		},
 		true,
 		true,
@@ -13175,11 +13870,11 @@ func (ec *executionContext) _Mutation_updateTenant(ctx context.Context, field gr
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Mutation().UpdateTenant(ctx, fc.Args["slug"].(string), fc.Args["input"].(catalog.TenantSettings))
+			return ec.Resolvers.Mutation().UpdateTenant(ctx, fc.Args["slug"].(string), fc.Args["input"].(catalog.TenantSettings), fc.Args["expectedRevision"].(*int))
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v *catalog.Tenant) graphql.Marshaler {
-			return ec.marshalNTenant2ᚖgithubᚗcomᚋschemagateᚋschemagateᚋinternalᚋcatalogᚐTenant(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v *declared.Tenant) graphql.Marshaler {
+			return ec.marshalNTenant2ᚖgithubᚗcomᚋschemagateᚋschemagateᚋinternalᚋcatalogᚋdeclaredᚐTenant(ctx, selections, v)
 		},
 		true,
 		true,
@@ -13395,7 +14090,7 @@ func (ec *executionContext) _Mutation_updateConnection(ctx context.Context, fiel
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Mutation().UpdateConnection(ctx, fc.Args["name"].(string), fc.Args["input"].(ConnectionPatch))
+			return ec.Resolvers.Mutation().UpdateConnection(ctx, fc.Args["name"].(string), fc.Args["input"].(ConnectionPatch), fc.Args["expectedRevision"].(*int))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *catalog.Connection) graphql.Marshaler {
@@ -13483,7 +14178,7 @@ func (ec *executionContext) _Mutation_testConnection(ctx context.Context, field 
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Mutation().TestConnection(ctx, fc.Args["name"].(string))
+			return ec.Resolvers.Mutation().TestConnection(ctx, fc.Args["name"].(string), fc.Args["input"].(*ConnectionPatch))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *catalog.ConnectionTest) graphql.Marshaler {
@@ -13511,6 +14206,50 @@ func (ec *executionContext) fieldContext_Mutation_testConnection(ctx context.Con
 	}()
 	ctx = graphql.WithFieldContext(ctx, fc)
 	if fc.Args, err = ec.field_Mutation_testConnection_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Mutation_testNewConnection(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Mutation_testNewConnection(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Mutation().TestNewConnection(ctx, fc.Args["input"].(ConnectionInput))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *catalog.ConnectionTest) graphql.Marshaler {
+			return ec.marshalNConnectionTest2ᚖgithubᚗcomᚋschemagateᚋschemagateᚋinternalᚋcatalogᚐConnectionTest(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Mutation_testNewConnection(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Mutation",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_ConnectionTest(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Mutation_testNewConnection_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
 		ec.Error(ctx, err)
 		return fc, err
 	}
@@ -13571,7 +14310,7 @@ func (ec *executionContext) _Mutation_saveMapping(ctx context.Context, field gra
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Mutation().SaveMapping(ctx, fc.Args["name"].(string), fc.Args["owner"].(*string), fc.Args["input"].(MappingInput))
+			return ec.Resolvers.Mutation().SaveMapping(ctx, fc.Args["name"].(string), fc.Args["owner"].(*string), fc.Args["input"].(MappingInput), fc.Args["expectedRevision"].(*int))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *catalog.Mapping) graphql.Marshaler {
@@ -13659,7 +14398,7 @@ func (ec *executionContext) _Mutation_annotate(ctx context.Context, field graphq
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Mutation().Annotate(ctx, fc.Args["urn"].(string), fc.Args["input"].(catalog.AnnotationEdit), fc.Args["expectedRevision"].(*int))
+			return ec.Resolvers.Mutation().Annotate(ctx, fc.Args["urn"].(string), fc.Args["input"].(notes.Edit), fc.Args["expectedRevision"].(*int))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v asset.Asset) graphql.Marshaler {
@@ -13957,6 +14696,50 @@ func (ec *executionContext) fieldContext_Mutation_updateBiSource(ctx context.Con
 	return fc, nil
 }
 
+func (ec *executionContext) _Mutation_patchBiSource(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Mutation_patchBiSource(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Mutation().PatchBiSource(ctx, fc.Args["name"].(string), fc.Args["input"].(BiSourcePatch), fc.Args["expectedRevision"].(*int))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *bi.Source) graphql.Marshaler {
+			return ec.marshalNBiSource2ᚖgithubᚗcomᚋschemagateᚋschemagateᚋinternalᚋbiᚐSource(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Mutation_patchBiSource(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Mutation",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_BiSource(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Mutation_patchBiSource_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
 func (ec *executionContext) _Mutation_testBiSource(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -13967,7 +14750,7 @@ func (ec *executionContext) _Mutation_testBiSource(ctx context.Context, field gr
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Mutation().TestBiSource(ctx, fc.Args["name"].(string))
+			return ec.Resolvers.Mutation().TestBiSource(ctx, fc.Args["name"].(string), fc.Args["input"].(*BiSourcePatch))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *catalog.ConnectionTest) graphql.Marshaler {
@@ -13995,6 +14778,50 @@ func (ec *executionContext) fieldContext_Mutation_testBiSource(ctx context.Conte
 	}()
 	ctx = graphql.WithFieldContext(ctx, fc)
 	if fc.Args, err = ec.field_Mutation_testBiSource_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Mutation_testNewBiSource(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Mutation_testNewBiSource(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Mutation().TestNewBiSource(ctx, fc.Args["input"].(BiSourceInput))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *catalog.ConnectionTest) graphql.Marshaler {
+			return ec.marshalNConnectionTest2ᚖgithubᚗcomᚋschemagateᚋschemagateᚋinternalᚋcatalogᚐConnectionTest(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Mutation_testNewBiSource(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Mutation",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_ConnectionTest(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Mutation_testNewBiSource_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
 		ec.Error(ctx, err)
 		return fc, err
 	}
@@ -14588,8 +15415,8 @@ func (ec *executionContext) _Policy_annotation(ctx context.Context, field graphq
 			return ec.Resolvers.Policy().Annotation(ctx, obj)
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v *catalog.Annotation) graphql.Marshaler {
-			return ec.marshalOAnnotation2ᚖgithubᚗcomᚋschemagateᚋschemagateᚋinternalᚋcatalogᚐAnnotation(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v *notes.Annotation) graphql.Marshaler {
+			return ec.marshalOAnnotation2ᚖgithubᚗcomᚋschemagateᚋschemagateᚋinternalᚋcatalogᚋnotesᚐAnnotation(ctx, selections, v)
 		},
 		true,
 		false,
@@ -15312,8 +16139,8 @@ func (ec *executionContext) _Query_tenant(ctx context.Context, field graphql.Col
 			return ec.Resolvers.Query().Tenant(ctx)
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v *catalog.Tenant) graphql.Marshaler {
-			return ec.marshalNTenant2ᚖgithubᚗcomᚋschemagateᚋschemagateᚋinternalᚋcatalogᚐTenant(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v *declared.Tenant) graphql.Marshaler {
+			return ec.marshalNTenant2ᚖgithubᚗcomᚋschemagateᚋschemagateᚋinternalᚋcatalogᚋdeclaredᚐTenant(ctx, selections, v)
 		},
 		true,
 		true,
@@ -15458,6 +16285,50 @@ func (ec *executionContext) fieldContext_Query_asset(ctx context.Context, field 
 	}()
 	ctx = graphql.WithFieldContext(ctx, fc)
 	if fc.Args, err = ec.field_Query_asset_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Query_annotationHistory(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Query_annotationHistory(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Query().AnnotationHistory(ctx, fc.Args["urn"].(string), fc.Args["first"].(int))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*notes.Annotation) graphql.Marshaler {
+			return ec.marshalNAnnotation2ᚕᚖgithubᚗcomᚋschemagateᚋschemagateᚋinternalᚋcatalogᚋnotesᚐAnnotationᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Query_annotationHistory(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Query",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Annotation(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Query_annotationHistory_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
 		ec.Error(ctx, err)
 		return fc, err
 	}
@@ -16135,8 +17006,8 @@ func (ec *executionContext) _Routine_annotation(ctx context.Context, field graph
 			return ec.Resolvers.Routine().Annotation(ctx, obj)
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v *catalog.Annotation) graphql.Marshaler {
-			return ec.marshalOAnnotation2ᚖgithubᚗcomᚋschemagateᚋschemagateᚋinternalᚋcatalogᚐAnnotation(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v *notes.Annotation) graphql.Marshaler {
+			return ec.marshalOAnnotation2ᚖgithubᚗcomᚋschemagateᚋschemagateᚋinternalᚋcatalogᚋnotesᚐAnnotation(ctx, selections, v)
 		},
 		true,
 		false,
@@ -17697,8 +18568,8 @@ func (ec *executionContext) _Statement_annotation(ctx context.Context, field gra
 			return ec.Resolvers.Statement().Annotation(ctx, obj)
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v *catalog.Annotation) graphql.Marshaler {
-			return ec.marshalOAnnotation2ᚖgithubᚗcomᚋschemagateᚋschemagateᚋinternalᚋcatalogᚐAnnotation(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v *notes.Annotation) graphql.Marshaler {
+			return ec.marshalOAnnotation2ᚖgithubᚗcomᚋschemagateᚋschemagateᚋinternalᚋcatalogᚋnotesᚐAnnotation(ctx, selections, v)
 		},
 		true,
 		false,
@@ -18692,8 +19563,8 @@ func (ec *executionContext) _Table_annotation(ctx context.Context, field graphql
 			return ec.Resolvers.Table().Annotation(ctx, obj)
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v *catalog.Annotation) graphql.Marshaler {
-			return ec.marshalOAnnotation2ᚖgithubᚗcomᚋschemagateᚋschemagateᚋinternalᚋcatalogᚐAnnotation(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v *notes.Annotation) graphql.Marshaler {
+			return ec.marshalOAnnotation2ᚖgithubᚗcomᚋschemagateᚋschemagateᚋinternalᚋcatalogᚋnotesᚐAnnotation(ctx, selections, v)
 		},
 		true,
 		false,
@@ -19036,7 +19907,7 @@ func (ec *executionContext) fieldContext_TablePage_pageInfo(_ context.Context, f
 	return fc, nil
 }
 
-func (ec *executionContext) _Tenant_slug(ctx context.Context, field graphql.CollectedField, obj *catalog.Tenant) (ret graphql.Marshaler) {
+func (ec *executionContext) _Tenant_slug(ctx context.Context, field graphql.CollectedField, obj *declared.Tenant) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -19059,7 +19930,7 @@ func (ec *executionContext) fieldContext_Tenant_slug(_ context.Context, field gr
 	return graphql.NewScalarFieldContext("Tenant", field, false, false, "String")
 }
 
-func (ec *executionContext) _Tenant_name(ctx context.Context, field graphql.CollectedField, obj *catalog.Tenant) (ret graphql.Marshaler) {
+func (ec *executionContext) _Tenant_name(ctx context.Context, field graphql.CollectedField, obj *declared.Tenant) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -19082,7 +19953,7 @@ func (ec *executionContext) fieldContext_Tenant_name(_ context.Context, field gr
 	return graphql.NewScalarFieldContext("Tenant", field, false, false, "String")
 }
 
-func (ec *executionContext) _Tenant_allowedNetworks(ctx context.Context, field graphql.CollectedField, obj *catalog.Tenant) (ret graphql.Marshaler) {
+func (ec *executionContext) _Tenant_allowedNetworks(ctx context.Context, field graphql.CollectedField, obj *declared.Tenant) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -19105,7 +19976,30 @@ func (ec *executionContext) fieldContext_Tenant_allowedNetworks(_ context.Contex
 	return graphql.NewScalarFieldContext("Tenant", field, true, false, "String")
 }
 
-func (ec *executionContext) _Tenant_connections(ctx context.Context, field graphql.CollectedField, obj *catalog.Tenant) (ret graphql.Marshaler) {
+func (ec *executionContext) _Tenant_revision(ctx context.Context, field graphql.CollectedField, obj *declared.Tenant) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Tenant_revision(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.EditRevision(), nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int) graphql.Marshaler {
+			return ec.marshalNInt2int(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Tenant_revision(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Tenant", field, true, false, "Int")
+}
+
+func (ec *executionContext) _Tenant_connections(ctx context.Context, field graphql.CollectedField, obj *declared.Tenant) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -19149,7 +20043,7 @@ func (ec *executionContext) fieldContext_Tenant_connections(ctx context.Context,
 	return fc, nil
 }
 
-func (ec *executionContext) _Tenant_apiKeys(ctx context.Context, field graphql.CollectedField, obj *catalog.Tenant) (ret graphql.Marshaler) {
+func (ec *executionContext) _Tenant_apiKeys(ctx context.Context, field graphql.CollectedField, obj *declared.Tenant) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -19181,7 +20075,7 @@ func (ec *executionContext) fieldContext_Tenant_apiKeys(_ context.Context, field
 	return fc, nil
 }
 
-func (ec *executionContext) _Tenant_auditLog(ctx context.Context, field graphql.CollectedField, obj *catalog.Tenant) (ret graphql.Marshaler) {
+func (ec *executionContext) _Tenant_auditLog(ctx context.Context, field graphql.CollectedField, obj *declared.Tenant) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -19225,7 +20119,7 @@ func (ec *executionContext) fieldContext_Tenant_auditLog(ctx context.Context, fi
 	return fc, nil
 }
 
-func (ec *executionContext) _Tenant_changes(ctx context.Context, field graphql.CollectedField, obj *catalog.Tenant) (ret graphql.Marshaler) {
+func (ec *executionContext) _Tenant_changes(ctx context.Context, field graphql.CollectedField, obj *declared.Tenant) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -19269,7 +20163,7 @@ func (ec *executionContext) fieldContext_Tenant_changes(ctx context.Context, fie
 	return fc, nil
 }
 
-func (ec *executionContext) _Tenant_mappings(ctx context.Context, field graphql.CollectedField, obj *catalog.Tenant) (ret graphql.Marshaler) {
+func (ec *executionContext) _Tenant_mappings(ctx context.Context, field graphql.CollectedField, obj *declared.Tenant) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -19301,7 +20195,7 @@ func (ec *executionContext) fieldContext_Tenant_mappings(_ context.Context, fiel
 	return fc, nil
 }
 
-func (ec *executionContext) _Tenant_biSources(ctx context.Context, field graphql.CollectedField, obj *catalog.Tenant) (ret graphql.Marshaler) {
+func (ec *executionContext) _Tenant_biSources(ctx context.Context, field graphql.CollectedField, obj *declared.Tenant) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -19333,7 +20227,7 @@ func (ec *executionContext) fieldContext_Tenant_biSources(_ context.Context, fie
 	return fc, nil
 }
 
-func (ec *executionContext) _Tenant_jobs(ctx context.Context, field graphql.CollectedField, obj *catalog.Tenant) (ret graphql.Marshaler) {
+func (ec *executionContext) _Tenant_jobs(ctx context.Context, field graphql.CollectedField, obj *declared.Tenant) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -19377,7 +20271,7 @@ func (ec *executionContext) fieldContext_Tenant_jobs(ctx context.Context, field 
 	return fc, nil
 }
 
-func (ec *executionContext) _Tenant_alerts(ctx context.Context, field graphql.CollectedField, obj *catalog.Tenant) (ret graphql.Marshaler) {
+func (ec *executionContext) _Tenant_alerts(ctx context.Context, field graphql.CollectedField, obj *declared.Tenant) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -19409,7 +20303,7 @@ func (ec *executionContext) fieldContext_Tenant_alerts(_ context.Context, field 
 	return fc, nil
 }
 
-func (ec *executionContext) _Tenant_owners(ctx context.Context, field graphql.CollectedField, obj *catalog.Tenant) (ret graphql.Marshaler) {
+func (ec *executionContext) _Tenant_owners(ctx context.Context, field graphql.CollectedField, obj *declared.Tenant) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -19432,7 +20326,7 @@ func (ec *executionContext) fieldContext_Tenant_owners(_ context.Context, field 
 	return graphql.NewScalarFieldContext("Tenant", field, true, true, "String")
 }
 
-func (ec *executionContext) _Tenant_tags(ctx context.Context, field graphql.CollectedField, obj *catalog.Tenant) (ret graphql.Marshaler) {
+func (ec *executionContext) _Tenant_tags(ctx context.Context, field graphql.CollectedField, obj *declared.Tenant) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -19467,8 +20361,8 @@ func (ec *executionContext) _TenantPage_nodes(ctx context.Context, field graphql
 			return obj.Nodes, nil
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v []*catalog.Tenant) graphql.Marshaler {
-			return ec.marshalNTenant2ᚕᚖgithubᚗcomᚋschemagateᚋschemagateᚋinternalᚋcatalogᚐTenantᚄ(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v []*declared.Tenant) graphql.Marshaler {
+			return ec.marshalNTenant2ᚕᚖgithubᚗcomᚋschemagateᚋschemagateᚋinternalᚋcatalogᚋdeclaredᚐTenantᚄ(ctx, selections, v)
 		},
 		true,
 		true,
@@ -19880,8 +20774,8 @@ func (ec *executionContext) _Trigger_annotation(ctx context.Context, field graph
 			return ec.Resolvers.Trigger().Annotation(ctx, obj)
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v *catalog.Annotation) graphql.Marshaler {
-			return ec.marshalOAnnotation2ᚖgithubᚗcomᚋschemagateᚋschemagateᚋinternalᚋcatalogᚐAnnotation(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v *notes.Annotation) graphql.Marshaler {
+			return ec.marshalOAnnotation2ᚖgithubᚗcomᚋschemagateᚋschemagateᚋinternalᚋcatalogᚋnotesᚐAnnotation(ctx, selections, v)
 		},
 		true,
 		false,
@@ -20020,6 +20914,29 @@ func (ec *executionContext) fieldContext_Trigger_lineage(ctx context.Context, fi
 		return fc, err
 	}
 	return fc, nil
+}
+
+func (ec *executionContext) _Viewer_name(ctx context.Context, field graphql.CollectedField, obj *auth.Principal) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Viewer_name(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Name, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Viewer_name(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Viewer", field, false, false, "String")
 }
 
 func (ec *executionContext) _Viewer_operator(ctx context.Context, field graphql.CollectedField, obj *auth.Principal) (ret graphql.Marshaler) {
@@ -21187,8 +22104,8 @@ func (ec *executionContext) fieldContext___Type_isOneOf(_ context.Context, field
 
 // region    **************************** input.gotpl *****************************
 
-func (ec *executionContext) unmarshalInputAnnotationInput(ctx context.Context, obj any) (catalog.AnnotationEdit, error) {
-	var it catalog.AnnotationEdit
+func (ec *executionContext) unmarshalInputAnnotationInput(ctx context.Context, obj any) (notes.Edit, error) {
+	var it notes.Edit
 	if obj == nil {
 		return it, nil
 	}
@@ -21237,8 +22154,8 @@ func (ec *executionContext) unmarshalInputAnnotationInput(ctx context.Context, o
 //
 // ctx must come from a gqlgen request; outside one there is no unmarshaler to use
 // and the returned error says so.
-func UnmarshalAnnotationInput(ctx context.Context, raw any) (catalog.AnnotationEdit, error) {
-	var out catalog.AnnotationEdit
+func UnmarshalAnnotationInput(ctx context.Context, raw any) (notes.Edit, error) {
+	var out notes.Edit
 	err := graphql.UnmarshalNamedInputFromContext(ctx, "AnnotationInput", raw, &out)
 	return out, err
 }
@@ -21401,6 +22318,90 @@ func (ec *executionContext) unmarshalInputBiSourceInput(ctx context.Context, obj
 func UnmarshalBiSourceInput(ctx context.Context, raw any) (BiSourceInput, error) {
 	var out BiSourceInput
 	err := graphql.UnmarshalNamedInputFromContext(ctx, "BiSourceInput", raw, &out)
+	return out, err
+}
+
+func (ec *executionContext) unmarshalInputBiSourcePatch(ctx context.Context, obj any) (BiSourcePatch, error) {
+	var it BiSourcePatch
+	if obj == nil {
+		return it, nil
+	}
+
+	asMap := map[string]any{}
+	for k, v := range obj.(map[string]any) {
+		asMap[k] = v
+	}
+
+	fieldsInOrder := [...]string{"tool", "url", "user", "secret", "caCertificate", "owner", "pull"}
+	for _, k := range fieldsInOrder {
+		v, ok := asMap[k]
+		if !ok {
+			continue
+		}
+		switch k {
+		case "tool":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("tool"))
+			data, err := ec.unmarshalOBiTool2ᚖgithubᚗcomᚋschemagateᚋschemagateᚋinternalᚋbiᚐTool(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Tool = data
+		case "url":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("url"))
+			data, err := ec.unmarshalOString2ᚖstring(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.URL = data
+		case "user":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("user"))
+			data, err := ec.unmarshalOString2ᚖstring(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.User = data
+		case "secret":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("secret"))
+			data, err := ec.unmarshalOString2ᚖstring(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Secret = data
+		case "caCertificate":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("caCertificate"))
+			data, err := ec.unmarshalOString2ᚖstring(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.CaCertificate = data
+		case "owner":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("owner"))
+			data, err := ec.unmarshalOString2ᚖstring(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Owner = data
+		case "pull":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("pull"))
+			data, err := ec.unmarshalOPullPlanInput2ᚖgithubᚗcomᚋschemagateᚋschemagateᚋinternalᚋscheduleᚐPlan(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Pull = data
+		}
+	}
+	return it, nil
+}
+
+// UnmarshalBiSourcePatch unmarshals raw into the BiSourcePatch input type, using the
+// unmarshaler bound to ctx's request. Call it from a resolver to decode an input
+// object that was not passed as a field argument.
+//
+// ctx must come from a gqlgen request; outside one there is no unmarshaler to use
+// and the returned error says so.
+func UnmarshalBiSourcePatch(ctx context.Context, raw any) (BiSourcePatch, error) {
+	var out BiSourcePatch
+	err := graphql.UnmarshalNamedInputFromContext(ctx, "BiSourcePatch", raw, &out)
 	return out, err
 }
 
@@ -22625,7 +23626,7 @@ func (ec *executionContext) _Alert(ctx context.Context, sel ast.SelectionSet, ob
 
 var annotationImplementors = []string{"Annotation"}
 
-func (ec *executionContext) _Annotation(ctx context.Context, sel ast.SelectionSet, obj *catalog.Annotation) graphql.Marshaler {
+func (ec *executionContext) _Annotation(ctx context.Context, sel ast.SelectionSet, obj *notes.Annotation) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, annotationImplementors)
 
 	out := graphql.NewFieldSet(fields)
@@ -22652,6 +23653,11 @@ func (ec *executionContext) _Annotation(ctx context.Context, sel ast.SelectionSe
 		case "updatedAt":
 			out.Values[i] = ec._Annotation_updatedAt(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "updatedBy":
+			out.Values[i] = ec._Annotation_updatedBy(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
 				out.Invalids++
 			}
 		case "revision":
@@ -23032,6 +24038,22 @@ func (ec *executionContext) _BiSource(ctx context.Context, sel ast.SelectionSet,
 			if out.Values[i] == graphql.Null {
 				atomic.AddUint32(&out.Invalids, 1)
 			}
+		case "revision":
+			out.Values[i] = ec._BiSource_revision(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "secretRevision":
+			out.Values[i] = ec._BiSource_secretRevision(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "settings":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._BiSource_settings(ctx, field, obj)
+				})
 		case "lastCheckedAt":
 			out.Values[i] = ec._BiSource_lastCheckedAt(ctx, field, obj)
 			if out.Values[i] == graphql.RequiredNull {
@@ -23066,6 +24088,44 @@ func (ec *executionContext) _BiSource(ctx context.Context, sel ast.SelectionSet,
 				func(ctx context.Context) graphql.Marshaler {
 					return ec._BiSource_trouble(ctx, field, obj)
 				})
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var biSourceSettingsImplementors = []string{"BiSourceSettings"}
+
+func (ec *executionContext) _BiSourceSettings(ctx context.Context, sel ast.SelectionSet, obj *bi.Settings) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, biSourceSettingsImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("BiSourceSettings")
+		case "user":
+			out.Values[i] = ec._BiSourceSettings_user(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "caCertificate":
+			out.Values[i] = ec._BiSourceSettings_caCertificate(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
 		default:
 			panic("unknown field " + strconv.Quote(field.Name))
 		}
@@ -23291,6 +24351,22 @@ func (ec *executionContext) _Connection(ctx context.Context, sel ast.SelectionSe
 			if out.Values[i] == graphql.Null {
 				atomic.AddUint32(&out.Invalids, 1)
 			}
+		case "revision":
+			out.Values[i] = ec._Connection_revision(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "passwordRevision":
+			out.Values[i] = ec._Connection_passwordRevision(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "settings":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Connection_settings(ctx, field, obj)
+				})
 		case "lastCheckedAt":
 			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
 				true, false,
@@ -23421,6 +24497,69 @@ func (ec *executionContext) _ConnectionPage(ctx context.Context, sel ast.Selecti
 			}
 		case "pageInfo":
 			out.Values[i] = ec._ConnectionPage_pageInfo(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var connectionSettingsImplementors = []string{"ConnectionSettings"}
+
+func (ec *executionContext) _ConnectionSettings(ctx context.Context, sel ast.SelectionSet, obj *sources.Config) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, connectionSettingsImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("ConnectionSettings")
+		case "port":
+			out.Values[i] = ec._ConnectionSettings_port(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "user":
+			out.Values[i] = ec._ConnectionSettings_user(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "tls":
+			out.Values[i] = ec._ConnectionSettings_tls(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "caCertificate":
+			out.Values[i] = ec._ConnectionSettings_caCertificate(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "authDatabase":
+			out.Values[i] = ec._ConnectionSettings_authDatabase(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "replicaSet":
+			out.Values[i] = ec._ConnectionSettings_replicaSet(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "srv":
+			out.Values[i] = ec._ConnectionSettings_srv(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
@@ -24810,6 +25949,11 @@ func (ec *executionContext) _Mapping(ctx context.Context, sel ast.SelectionSet, 
 				func(ctx context.Context) graphql.Marshaler {
 					return ec._Mapping_mappedFields(ctx, field, obj)
 				})
+		case "revision":
+			out.Values[i] = ec._Mapping_revision(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
 		case "validation":
 			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
 				true, true,
@@ -25110,6 +26254,13 @@ func (ec *executionContext) _Mutation(ctx context.Context, sel ast.SelectionSet)
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
+		case "testNewConnection":
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Mutation_testNewConnection(ctx, field)
+			})
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
 		case "validateMapping":
 			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
 				return ec._Mutation_validateMapping(ctx, field)
@@ -25180,9 +26331,23 @@ func (ec *executionContext) _Mutation(ctx context.Context, sel ast.SelectionSet)
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
+		case "patchBiSource":
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Mutation_patchBiSource(ctx, field)
+			})
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
 		case "testBiSource":
 			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
 				return ec._Mutation_testBiSource(ctx, field)
+			})
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "testNewBiSource":
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Mutation_testNewBiSource(ctx, field)
 			})
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
@@ -25711,6 +26876,12 @@ func (ec *executionContext) _Query(ctx context.Context, sel ast.SelectionSet) gr
 				true, false,
 				func(ctx context.Context) graphql.Marshaler {
 					return ec._Query_asset(ctx, field)
+				})
+		case "annotationHistory":
+			out.ResolveRootConcurrently(innerCtx, ec.OperationContext, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Query_annotationHistory(ctx, field)
 				})
 		case "dataset":
 			out.ResolveRootConcurrently(innerCtx, ec.OperationContext, i,
@@ -26857,7 +28028,7 @@ func (ec *executionContext) _TablePage(ctx context.Context, sel ast.SelectionSet
 
 var tenantImplementors = []string{"Tenant"}
 
-func (ec *executionContext) _Tenant(ctx context.Context, sel ast.SelectionSet, obj *catalog.Tenant) graphql.Marshaler {
+func (ec *executionContext) _Tenant(ctx context.Context, sel ast.SelectionSet, obj *declared.Tenant) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, tenantImplementors)
 
 	out := graphql.NewFieldSet(fields)
@@ -26878,6 +28049,11 @@ func (ec *executionContext) _Tenant(ctx context.Context, sel ast.SelectionSet, o
 			}
 		case "allowedNetworks":
 			out.Values[i] = ec._Tenant_allowedNetworks(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "revision":
+			out.Values[i] = ec._Tenant_revision(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
 				atomic.AddUint32(&out.Invalids, 1)
 			}
@@ -27137,6 +28313,11 @@ func (ec *executionContext) _Viewer(ctx context.Context, sel ast.SelectionSet, o
 		switch field.Name {
 		case "__typename":
 			out.Values[i] = graphql.MarshalString("Viewer")
+		case "name":
+			out.Values[i] = ec._Viewer_name(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
 		case "operator":
 			out.Values[i] = ec._Viewer_operator(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
@@ -27635,7 +28816,31 @@ func (ec *executionContext) marshalNAlertKind2githubᚗcomᚋschemagateᚋschema
 	return res
 }
 
-func (ec *executionContext) unmarshalNAnnotationInput2githubᚗcomᚋschemagateᚋschemagateᚋinternalᚋcatalogᚐAnnotationEdit(ctx context.Context, v any) (catalog.AnnotationEdit, error) {
+func (ec *executionContext) marshalNAnnotation2ᚕᚖgithubᚗcomᚋschemagateᚋschemagateᚋinternalᚋcatalogᚋnotesᚐAnnotationᚄ(ctx context.Context, sel ast.SelectionSet, v []*notes.Annotation) graphql.Marshaler {
+	ret := marshalList(ctx, len(v), func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalNAnnotation2ᚖgithubᚗcomᚋschemagateᚋschemagateᚋinternalᚋcatalogᚋnotesᚐAnnotation(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
+func (ec *executionContext) marshalNAnnotation2ᚖgithubᚗcomᚋschemagateᚋschemagateᚋinternalᚋcatalogᚋnotesᚐAnnotation(ctx context.Context, sel ast.SelectionSet, v *notes.Annotation) graphql.Marshaler {
+	if v == nil {
+		graphql.AddInvalidNullError(ctx, "Annotation!")
+		return graphql.Null
+	}
+	return ec._Annotation(ctx, sel, v)
+}
+
+func (ec *executionContext) unmarshalNAnnotationInput2githubᚗcomᚋschemagateᚋschemagateᚋinternalᚋcatalogᚋnotesᚐEdit(ctx context.Context, v any) (notes.Edit, error) {
 	res, err := ec.unmarshalInputAnnotationInput(ctx, v)
 	return res, graphql.ErrorOnPath(ctx, err)
 }
@@ -27744,6 +28949,11 @@ func (ec *executionContext) marshalNBiSource2ᚖgithubᚗcomᚋschemagateᚋsche
 
 func (ec *executionContext) unmarshalNBiSourceInput2githubᚗcomᚋschemagateᚋschemagateᚋgraphᚐBiSourceInput(ctx context.Context, v any) (BiSourceInput, error) {
 	res, err := ec.unmarshalInputBiSourceInput(ctx, v)
+	return res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) unmarshalNBiSourcePatch2githubᚗcomᚋschemagateᚋschemagateᚋgraphᚐBiSourcePatch(ctx context.Context, v any) (BiSourcePatch, error) {
+	res, err := ec.unmarshalInputBiSourcePatch(ctx, v)
 	return res, graphql.ErrorOnPath(ctx, err)
 }
 
@@ -27990,13 +29200,13 @@ func (ec *executionContext) marshalNDataTypeKind2githubᚗcomᚋschemagateᚋsch
 	return res
 }
 
-func (ec *executionContext) unmarshalNDeclarer2githubᚗcomᚋschemagateᚋschemagateᚋinternalᚋcatalogᚐDeclarer(ctx context.Context, v any) (catalog.Declarer, error) {
+func (ec *executionContext) unmarshalNDeclarer2githubᚗcomᚋschemagateᚋschemagateᚋinternalᚋcatalogᚋdeclaredᚐDeclarer(ctx context.Context, v any) (declared.Declarer, error) {
 	tmp, err := graphql.UnmarshalString(v)
-	res := catalog.Declarer(tmp)
+	res := declared.Declarer(tmp)
 	return res, graphql.ErrorOnPath(ctx, err)
 }
 
-func (ec *executionContext) marshalNDeclarer2githubᚗcomᚋschemagateᚋschemagateᚋinternalᚋcatalogᚐDeclarer(ctx context.Context, sel ast.SelectionSet, v catalog.Declarer) graphql.Marshaler {
+func (ec *executionContext) marshalNDeclarer2githubᚗcomᚋschemagateᚋschemagateᚋinternalᚋcatalogᚋdeclaredᚐDeclarer(ctx context.Context, sel ast.SelectionSet, v declared.Declarer) graphql.Marshaler {
 	_ = sel
 	res := graphql.MarshalString(string(v))
 	if res == graphql.Null {
@@ -29073,11 +30283,11 @@ func (ec *executionContext) marshalNTablePage2ᚖgithubᚗcomᚋschemagateᚋsch
 	return ec._TablePage(ctx, sel, v)
 }
 
-func (ec *executionContext) marshalNTenant2ᚕᚖgithubᚗcomᚋschemagateᚋschemagateᚋinternalᚋcatalogᚐTenantᚄ(ctx context.Context, sel ast.SelectionSet, v []*catalog.Tenant) graphql.Marshaler {
+func (ec *executionContext) marshalNTenant2ᚕᚖgithubᚗcomᚋschemagateᚋschemagateᚋinternalᚋcatalogᚋdeclaredᚐTenantᚄ(ctx context.Context, sel ast.SelectionSet, v []*declared.Tenant) graphql.Marshaler {
 	ret := marshalList(ctx, len(v), func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
-		return ec.marshalNTenant2ᚖgithubᚗcomᚋschemagateᚋschemagateᚋinternalᚋcatalogᚐTenant(ctx, sel, v[i])
+		return ec.marshalNTenant2ᚖgithubᚗcomᚋschemagateᚋschemagateᚋinternalᚋcatalogᚋdeclaredᚐTenant(ctx, sel, v[i])
 	})
 
 	for _, e := range ret {
@@ -29089,7 +30299,7 @@ func (ec *executionContext) marshalNTenant2ᚕᚖgithubᚗcomᚋschemagateᚋsch
 	return ret
 }
 
-func (ec *executionContext) marshalNTenant2ᚖgithubᚗcomᚋschemagateᚋschemagateᚋinternalᚋcatalogᚐTenant(ctx context.Context, sel ast.SelectionSet, v *catalog.Tenant) graphql.Marshaler {
+func (ec *executionContext) marshalNTenant2ᚖgithubᚗcomᚋschemagateᚋschemagateᚋinternalᚋcatalogᚋdeclaredᚐTenant(ctx context.Context, sel ast.SelectionSet, v *declared.Tenant) graphql.Marshaler {
 	if v == nil {
 		graphql.AddInvalidNullError(ctx, "Tenant!")
 		return graphql.Null
@@ -29374,7 +30584,7 @@ func (ec *executionContext) marshalOAccount2ᚕᚖgithubᚗcomᚋschemagateᚋsc
 	return ret
 }
 
-func (ec *executionContext) marshalOAnnotation2ᚖgithubᚗcomᚋschemagateᚋschemagateᚋinternalᚋcatalogᚐAnnotation(ctx context.Context, sel ast.SelectionSet, v *catalog.Annotation) graphql.Marshaler {
+func (ec *executionContext) marshalOAnnotation2ᚖgithubᚗcomᚋschemagateᚋschemagateᚋinternalᚋcatalogᚋnotesᚐAnnotation(ctx context.Context, sel ast.SelectionSet, v *notes.Annotation) graphql.Marshaler {
 	if v == nil {
 		return graphql.Null
 	}
@@ -29477,6 +30687,40 @@ func (ec *executionContext) marshalOBiSource2ᚖgithubᚗcomᚋschemagateᚋsche
 	return ec._BiSource(ctx, sel, v)
 }
 
+func (ec *executionContext) unmarshalOBiSourcePatch2ᚖgithubᚗcomᚋschemagateᚋschemagateᚋgraphᚐBiSourcePatch(ctx context.Context, v any) (*BiSourcePatch, error) {
+	if v == nil {
+		return nil, nil
+	}
+	res, err := ec.unmarshalInputBiSourcePatch(ctx, v)
+	return &res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) marshalOBiSourceSettings2ᚖgithubᚗcomᚋschemagateᚋschemagateᚋinternalᚋbiᚐSettings(ctx context.Context, sel ast.SelectionSet, v *bi.Settings) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	return ec._BiSourceSettings(ctx, sel, v)
+}
+
+func (ec *executionContext) unmarshalOBiTool2ᚖgithubᚗcomᚋschemagateᚋschemagateᚋinternalᚋbiᚐTool(ctx context.Context, v any) (*bi.Tool, error) {
+	if v == nil {
+		return nil, nil
+	}
+	tmp, err := graphql.UnmarshalString(v)
+	res := bi.Tool(tmp)
+	return &res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) marshalOBiTool2ᚖgithubᚗcomᚋschemagateᚋschemagateᚋinternalᚋbiᚐTool(ctx context.Context, sel ast.SelectionSet, v *bi.Tool) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	_ = sel
+	_ = ctx
+	res := graphql.MarshalString(string(*v))
+	return res
+}
+
 func (ec *executionContext) unmarshalOBoolean2bool(ctx context.Context, v any) (bool, error) {
 	res, err := graphql.UnmarshalBoolean(v)
 	return res, graphql.ErrorOnPath(ctx, err)
@@ -29512,6 +30756,21 @@ func (ec *executionContext) marshalOConnection2ᚖgithubᚗcomᚋschemagateᚋsc
 		return graphql.Null
 	}
 	return ec._Connection(ctx, sel, v)
+}
+
+func (ec *executionContext) unmarshalOConnectionPatch2ᚖgithubᚗcomᚋschemagateᚋschemagateᚋgraphᚐConnectionPatch(ctx context.Context, v any) (*ConnectionPatch, error) {
+	if v == nil {
+		return nil, nil
+	}
+	res, err := ec.unmarshalInputConnectionPatch(ctx, v)
+	return &res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) marshalOConnectionSettings2ᚖgithubᚗcomᚋschemagateᚋschemagateᚋsourcesᚐConfig(ctx context.Context, sel ast.SelectionSet, v *sources.Config) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	return ec._ConnectionSettings(ctx, sel, v)
 }
 
 func (ec *executionContext) marshalODataType2ᚖgithubᚗcomᚋschemagateᚋschemagateᚋinternalᚋcatalogᚋdetailᚐDataType(ctx context.Context, sel ast.SelectionSet, v *detail.DataType) graphql.Marshaler {

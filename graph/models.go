@@ -11,6 +11,7 @@ import (
 	"github.com/schemagate/schemagate/internal/asset"
 	"github.com/schemagate/schemagate/internal/bi"
 	"github.com/schemagate/schemagate/internal/catalog"
+	"github.com/schemagate/schemagate/internal/catalog/declared"
 	"github.com/schemagate/schemagate/internal/schedule"
 	"github.com/schemagate/schemagate/sources"
 )
@@ -58,6 +59,27 @@ type BiSourceInput struct {
 	// Whom to call.
 	Owner *string `json:"owner,omitempty"`
 	// Without a schedule, the tool is never contacted in the background.
+	Pull *schedule.Plan `json:"pull,omitempty"`
+}
+
+// What is left out, or null, stays as it is; an empty string or plan clears a setting.
+//
+// A change of tool, url, user or caCertificate needs the secret again. On a source that the operator
+// made, only the operator may change those.
+type BiSourcePatch struct {
+	// The product.
+	Tool *bi.Tool `json:"tool,omitempty"`
+	// Its address, as people open it.
+	URL *string `json:"url,omitempty"`
+	// Empty where secret is an API key.
+	User *string `json:"user,omitempty"`
+	// The password, or an API key.
+	Secret *string `json:"secret,omitempty"`
+	// PEM text of the authority to trust in place of the system's.
+	CaCertificate *string `json:"caCertificate,omitempty"`
+	// Whom to call.
+	Owner *string `json:"owner,omitempty"`
+	// Replaces the plan.
 	Pull *schedule.Plan `json:"pull,omitempty"`
 }
 
@@ -109,7 +131,7 @@ type ConnectionPage struct {
 	PageInfo *PageInfo `json:"pageInfo"`
 }
 
-// What is left out, or null, stays as it is; an empty string, list or plan clears a setting.
+// What is left out, or null, stays as it is; an empty string, list or plan, or a port of 0, clears a setting.
 //
 // A change of host, port, database, user or TLS needs the password again. On a connection that the
 // operator made, only the operator may change those, or its coverage.
@@ -253,7 +275,7 @@ type TenantInput struct {
 // One page of tenants.
 type TenantPage struct {
 	// This page's items.
-	Nodes []*catalog.Tenant `json:"nodes"`
+	Nodes []*declared.Tenant `json:"nodes"`
 	// How many there are on all pages.
 	TotalCount int `json:"totalCount"`
 	// How to get the next page.

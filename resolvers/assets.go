@@ -74,6 +74,12 @@ func (r mutationResolver) Annotate(ctx context.Context, urn string, edit catalog
 	return as(ctx, r.root, asEditor, func(editor usecase.Editor) (asset.Asset, error) { return editor.Annotate(ctx, asset.URN(urn), edit) })
 }
 
+func (r queryResolver) AnnotationHistory(ctx context.Context, urn string, first int) ([]*catalog.Annotation, error) {
+	return as(ctx, r.root, asReader, func(reader usecase.Reader) ([]*catalog.Annotation, error) {
+		return firstOf(first, func() ([]*catalog.Annotation, error) { return reader.AnnotationHistory(ctx, asset.URN(urn), first) })
+	})
+}
+
 func (r queryResolver) Assets(ctx context.Context, filter *graph.AssetFilter, first int, after *string) (*graph.AssetPage, error) {
 	return r.Search(ctx, "", filter, first, after)
 }

@@ -40,10 +40,11 @@ var allowed = map[string]string{
 	"Mutation.createApiKey": admins, "Mutation.revokeApiKey": admins, "Mutation.confirmPull": admins, "Mutation.deleteJob": admins,
 	"Mutation.createConnection": admins, "Mutation.updateConnection": admins, "Mutation.deleteConnection": admins, "Mutation.testConnection": admins,
 	"Mutation.createBiSource": admins, "Mutation.updateBiSource": admins, "Mutation.deleteBiSource": admins, "Mutation.testBiSource": admins,
+	"Mutation.testNewConnection": admins, "Mutation.testNewBiSource": admins, "Mutation.patchBiSource": admins, "Query.annotationHistory": readers,
 	"Mutation.saveMapping": editors, "Mutation.deleteMapping": editors, "Mutation.annotate": editors, "Mutation.runPull": editors, "Mutation.runBiPull": editors,
 	"Mutation.validateMapping": readers, "Mutation.reportRunCount": producers,
 
-	"Tenant.apiKeys": admins, "Tenant.auditLog": admins, "Connection.accounts": admins,
+	"Tenant.apiKeys": admins, "Tenant.auditLog": admins, "Connection.accounts": admins, "Connection.settings": admins, "BiSource.settings": admins,
 }
 
 // walk is an operation that ends in one field, and the fields on the way.
@@ -138,6 +139,8 @@ func victim(t *testing.T) (gatewaytest.Local, gatewaytest.Client, map[string]str
 		"createConnection.input": `{name: "", engine: MYSQL, database: ""}`, "updateConnection.input": `{owner: "taken over"}`,
 		"validateMapping.input": mapping, "saveMapping.input": mapping, "saveMapping.name": `"new"`, "deleteMapping.name": `"crm-sync"`,
 		"createBiSource.input": `{name: "", tool: METABASE, url: "", secret: ""}`, "updateBiSource.input": biInput,
+		"testNewConnection.input": `{name: "", engine: MYSQL, database: ""}`, "testNewBiSource.input": `{name: "", tool: METABASE, url: "", secret: ""}`,
+		"patchBiSource.name": `"reports"`, "patchBiSource.input": `{owner: "taken over"}`,
 		"testBiSource.name": `"reports"`, "deleteBiSource.name": `"reports"`, "runBiPull.name": `"reports"`, "deleteJob.urn": strconv.Quote(job),
 	}
 }
@@ -217,7 +220,7 @@ func TestNoFieldCrossesTenants(t *testing.T) {
 		for _, stranger := range []gatewaytest.Client{bare, twin} {
 			reply := ask(t, stranger, w)
 			lacks(t, strings.ReplaceAll(reply, `mapping \"crm-sync\"`, ""), secrets...)
-			if byForeignID := slices.Contains([]string{"Query.asset", "Query.dataset", "Query.biAsset", "Mutation.annotate", "Mutation.revokeApiKey"}, w.fields[0]); byForeignID {
+			if byForeignID := slices.Contains([]string{"Query.asset", "Query.dataset", "Query.biAsset", "Query.annotationHistory", "Mutation.annotate", "Mutation.revokeApiKey"}, w.fields[0]); byForeignID {
 				contains(t, reply, `"NOT_FOUND"`)
 			}
 		}

@@ -23,6 +23,20 @@ func biSettings(input graph.BiSourceInput) bi.Settings {
 	}
 }
 
+func biPatch(input graph.BiSourcePatch, expectedRevision *int) bi.Patch {
+	change := func(s *bi.Settings) {
+		set(&s.Tool, input.Tool)
+		set(&s.URL, input.URL)
+		set(&s.User, input.User)
+		set(&s.CACertificate, input.CaCertificate)
+		set(&s.Owner, input.Owner)
+		if input.Pull != nil {
+			s.Pull = planOf(input.Pull)
+		}
+	}
+	return bi.Patch{Change: change, Secret: (*sources.Secret)(input.Secret), ExpectedRevision: expectedRevision}
+}
+
 func (r mutationResolver) CreateBiSource(ctx context.Context, input graph.BiSourceInput) (*bi.Source, error) {
 	return as(ctx, r.root, asAdmin, func(admin usecase.Admin) (*bi.Source, error) {
 		return admin.CreateBISource(ctx, input.Name, biSettings(input))
@@ -31,7 +45,13 @@ func (r mutationResolver) CreateBiSource(ctx context.Context, input graph.BiSour
 
 func (r mutationResolver) UpdateBiSource(ctx context.Context, input graph.BiSourceInput) (*bi.Source, error) {
 	return as(ctx, r.root, asAdmin, func(admin usecase.Admin) (*bi.Source, error) {
-		return admin.UpdateBISource(ctx, input.Name, biSettings(input))
+		return admin.UpdateBISource(ctx, input.Name, bi.Replacement(biSettings(input)))
+	})
+}
+
+func (r mutationResolver) PatchBiSource(ctx context.Context, name string, input graph.BiSourcePatch, expectedRevision *int) (*bi.Source, error) {
+	return as(ctx, r.root, asAdmin, func(admin usecase.Admin) (*bi.Source, error) {
+		return admin.UpdateBISource(ctx, name, biPatch(input, expectedRevision))
 	})
 }
 
@@ -39,7 +59,18 @@ func (r mutationResolver) DeleteBiSource(ctx context.Context, name string) (bool
 	return as(ctx, r.root, asAdmin, func(admin usecase.Admin) (bool, error) { return done(admin.DeleteBISource(ctx, name)) })
 }
 
-func (r mutationResolver) TestBiSource(ctx context.Context, name string) (*catalog.ConnectionTest, error) {
+func (r mutationResolver) TestNewBiSource(ctx context.Context, input graph.BiSourceInput) (*catalog.ConnectionTest, error) {
+	return as(ctx, r.root, asAdmin, func(admin usecase.Admin) (*catalog.ConnectionTest, error) {
+		return admin.TestNewBISource(ctx, input.Name, biSettings(input))
+	})
+}
+
+func (r mutationResolver) TestBiSource(ctx context.Context, name string, input *graph.BiSourcePatch) (*catalog.ConnectionTest, error) {
+	if input != nil {
+		return as(ctx, r.root, asAdmin, func(admin usecase.Admin) (*catalog.ConnectionTest, error) {
+			return admin.TestBISourcePatch(ctx, name, biPatch(*input, nil))
+		})
+	}
 	return inTenant(ctx, func(tenant *catalog.Tenant) (*catalog.ConnectionTest, error) { return r.BI.Test(ctx, tenant, name) })
 }
 
@@ -53,6 +84,13 @@ func (r tenantResolver) BiSources(ctx context.Context, tenant *catalog.Tenant) (
 
 func (r impactResolver) Notes(ctx context.Context, _ *impact.Impact) ([]string, error) {
 	return inTenant(ctx, func(tenant *catalog.Tenant) ([]string, error) { return r.BI.Notes(ctx, tenant) })
+}
+
+func (biSourceResolver) Settings(ctx context.Context, source *bi.Source) (*bi.Settings, error) {
+	if !source.DeclaredBy.Shows(ctx) {
+		return nil, nil
+	}
+	return &source.Settings, nil
 }
 
 func (biSourceResolver) Pull(_ context.Context, source *bi.Source) (*graph.PullPlan, error) {

@@ -26,21 +26,31 @@ func (r tenantResolver) Connections(ctx context.Context, tenant *catalog.Tenant,
 	return &graph.ConnectionPage{Nodes: nodes, TotalCount: len(connections), PageInfo: info}, err
 }
 
-func (r mutationResolver) CreateConnection(ctx context.Context, input graph.ConnectionInput) (*catalog.Connection, error) {
+func connectionSettings(input graph.ConnectionInput) catalog.Settings {
 	settings := catalog.Settings{Config: sources.Config{Dialect: input.Engine, Password: sources.Secret(valueOr(input.Password, ""))}}
 	applyPatch(&settings, graph.ConnectionPatch{
 		Host: input.Host, Port: input.Port, Database: &input.Database, User: input.User, TLS: input.TLS, CaCertificate: input.CaCertificate,
 		AuthDatabase: input.AuthDatabase, ReplicaSet: input.ReplicaSet, Srv: input.Srv,
 		Include: input.Include, Exclude: input.Exclude, Aliases: input.Aliases, Owner: input.Owner, Pull: input.Pull,
 	})
+	return settings
+}
+
+func connectionPatch(input graph.ConnectionPatch, expectedRevision *int) catalog.ConnectionPatch {
+	return catalog.ConnectionPatch{
+		Change: func(s *catalog.Settings) { applyPatch(s, input) }, Secret: (*sources.Secret)(input.Password), ExpectedRevision: expectedRevision,
+	}
+}
+
+func (r mutationResolver) CreateConnection(ctx context.Context, input graph.ConnectionInput) (*catalog.Connection, error) {
 	return as(ctx, r.root, asAdmin, func(admin usecase.Admin) (*catalog.Connection, error) {
-		return admin.CreateConnection(ctx, input.Name, settings)
+		return admin.CreateConnection(ctx, input.Name, connectionSettings(input))
 	})
 }
 
-func (r mutationResolver) UpdateConnection(ctx context.Context, name string, input graph.ConnectionPatch) (*catalog.Connection, error) {
+func (r mutationResolver) UpdateConnection(ctx context.Context, name string, input graph.ConnectionPatch, expectedRevision *int) (*catalog.Connection, error) {
 	return as(ctx, r.root, asAdmin, func(admin usecase.Admin) (*catalog.Connection, error) {
-		return admin.UpdateConnection(ctx, name, (*sources.Secret)(input.Password), func(s *catalog.Settings) { applyPatch(s, input) })
+		return admin.UpdateConnection(ctx, name, connectionPatch(input, expectedRevision))
 	})
 }
 
@@ -71,12 +81,30 @@ func (r mutationResolver) DeleteConnection(ctx context.Context, name string) (bo
 	return as(ctx, r.root, asAdmin, func(admin usecase.Admin) (bool, error) { return done(admin.DeleteConnection(ctx, name)) })
 }
 
-func (r mutationResolver) TestConnection(ctx context.Context, name string) (*catalog.ConnectionTest, error) {
+func (r mutationResolver) TestNewConnection(ctx context.Context, input graph.ConnectionInput) (*catalog.ConnectionTest, error) {
+	return as(ctx, r.root, asAdmin, func(admin usecase.Admin) (*catalog.ConnectionTest, error) {
+		return admin.TestNewConnection(ctx, input.Name, connectionSettings(input))
+	})
+}
+
+func (r mutationResolver) TestConnection(ctx context.Context, name string, input *graph.ConnectionPatch) (*catalog.ConnectionTest, error) {
+	if input != nil {
+		return as(ctx, r.root, asAdmin, func(admin usecase.Admin) (*catalog.ConnectionTest, error) {
+			return admin.TestConnectionPatch(ctx, name, connectionPatch(*input, nil))
+		})
+	}
 	connection, err := r.connection(ctx, name)
 	if err != nil {
 		return nil, err
 	}
 	return r.Catalog.TestConnection(ctx, connection)
+}
+
+func (connectionResolver) Settings(ctx context.Context, c *catalog.Connection) (*sources.Config, error) {
+	if !c.DeclaredBy.Shows(ctx) {
+		return nil, nil
+	}
+	return &c.Config, nil
 }
 
 func (connectionResolver) Port(_ context.Context, c *catalog.Connection) (*int, error) {

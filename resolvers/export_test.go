@@ -42,7 +42,7 @@ var selectable = map[string]map[string]string{
 		"urn": "", "name": "", "table": "Table", "partition": "", "command": "", "restrictive": "", "roles": "", "expression": "", "check": "", "enabled": "", "dropped": "", "owner": "",
 	},
 	"ForeignKey": {"fields": "", "referencedTable": "", "referencedFields": "", "target": "Table", "name": "", "onDelete": "", "onUpdate": "", "partition": ""},
-	"Annotation": {"description": "", "owner": "", "tags": "", "updatedAt": "", "revision": ""},
+	"Annotation": {"description": "", "owner": "", "tags": "", "updatedAt": "", "updatedBy": "", "revision": ""},
 }
 
 func randomSelection(random *rand.Rand, typeName string, depth int) string {

@@ -47,14 +47,13 @@ func (r mutationResolver) ValidateMapping(ctx context.Context, input graph.Mappi
 	return r.validate(ctx, mapping, policy)
 }
 
-func (r mutationResolver) SaveMapping(ctx context.Context, name string, owner *string, input graph.MappingInput) (*catalog.Mapping, error) {
+func (r mutationResolver) SaveMapping(ctx context.Context, name string, owner *string, input graph.MappingInput, expectedRevision *int) (*catalog.Mapping, error) {
 	fields, issues := mappingOf(input)
 	if len(issues) > 0 {
 		return nil, fault.New(fault.BadUserInput, "%s", issues[0].Message)
 	}
-	mapping := &catalog.Mapping{Name: name, Owner: valueOr(owner, ""), Fields: fields}
-	return inTenant(ctx, func(tenant *catalog.Tenant) (*catalog.Mapping, error) {
-		return mapping, r.Catalog.SaveMapping(ctx, tenant, mapping)
+	return as(ctx, r.root, asEditor, func(editor usecase.Editor) (*catalog.Mapping, error) {
+		return editor.SaveMapping(ctx, name, catalog.MappingPatch{Fields: fields, Owner: owner, ExpectedRevision: expectedRevision})
 	})
 }
 

@@ -28,7 +28,8 @@ func (r mutationResolver) CreateTenant(ctx context.Context, input graph.TenantIn
 	return r.Catalog.CreateTenant(ctx, input.Slug, catalog.TenantSettings{Name: input.Name, AllowedNetworks: input.AllowedNetworks})
 }
 
-func (r mutationResolver) UpdateTenant(ctx context.Context, slug string, input catalog.TenantSettings) (*catalog.Tenant, error) {
+func (r mutationResolver) UpdateTenant(ctx context.Context, slug string, input catalog.TenantSettings, expectedRevision *int) (*catalog.Tenant, error) {
+	input.ExpectedRevision = expectedRevision
 	return r.Catalog.UpdateTenant(ctx, slug, input)
 }
 

@@ -3,6 +3,8 @@ package bi_test
 import (
 	"testing"
 	"time"
+
+	"github.com/schemagate/schemagate/internal/bi"
 )
 
 func TestASourceAgesFromItsLastPull(t *testing.T) {
@@ -27,7 +29,7 @@ func TestASourceAgesFromItsLastPull(t *testing.T) {
 		for _, user := range []string{"second", "third"} {
 			edited := settings()
 			edited.User = user
-			_, err = f.BI.Update(f.Ctx, f.Acme, "charts", edited)
+			_, err = f.BI.Update(f.Ctx, f.Acme, "charts", bi.Replacement(edited))
 			must(t, err)
 			wantFreshAt(source.State.PulledAt)
 		}

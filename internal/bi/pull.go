@@ -11,53 +11,11 @@ import (
 	"time"
 
 	"github.com/schemagate/schemagate/internal/asset"
-	"github.com/schemagate/schemagate/internal/catalog"
 	"github.com/schemagate/schemagate/internal/fault"
 	"github.com/schemagate/schemagate/internal/schedule"
-	"github.com/schemagate/schemagate/sources"
 )
 
-const (
-	testTimeout = 30 * time.Second
-	pullTimeout = 30 * time.Minute
-)
-
-// Test signs in and reports on the server and the account.
-func (s *Service) Test(ctx context.Context, tenant *catalog.Tenant, name string) (*catalog.ConnectionTest, error) {
-	source, err := s.Get(ctx, tenant, name)
-	if err != nil {
-		return nil, err
-	}
-	var access Access
-	err = s.contact(ctx, tenant, source, testTimeout, func(ctx context.Context, reader Reader, client *Client) (err error) {
-		access, err = reader.Test(ctx, client)
-		return err
-	})
-	test, err := catalog.NewConnectionTest(access.ServerInfo, err)
-	if err == nil && test.OK && len(access.Notes) > 0 {
-		test.Message = new(strings.Join(access.Notes, "; "))
-	}
-	return test, err
-}
-
-func (s *Service) contact(ctx context.Context, tenant *catalog.Tenant, source *Source, limit time.Duration, use func(context.Context, Reader, *Client) error) (err error) {
-	settings, reader := source.Settings, s.tools[source.Tool]
-	if reader == nil {
-		return fmt.Errorf("bi: no reader for %s", source.Tool)
-	}
-	settings.Secret, err = s.vault.Unseal(source.ID, source.SealedSecret)
-	if err != nil {
-		return err
-	}
-	if settings.Secret == "" {
-		return Failure(sources.ReasonAuthentication, "the source lost its secret when it left the config file; set it again")
-	}
-	client := NewClient(settings, tenant.Reach(source.DeclaredBy))
-	defer client.Close()
-	ctx, cancel := context.WithTimeout(ctx, limit)
-	defer cancel()
-	return use(ctx, reader, client)
-}
+const pullTimeout = 30 * time.Minute
 
 // Tasks is a [schedule.Tasks]: one for each source, with or without a plan.
 func (s *Service) Tasks(ctx context.Context, tenantID string) ([]schedule.Task, error) {

@@ -93,7 +93,7 @@ func TestAPullThatIsOvertakenPublishesNothing(t *testing.T) {
 					if settings.URL += "/other"; name == "deleted" {
 						_ = f.BI.Delete(f.Ctx, f.Acme, "charts")
 					} else {
-						_, _ = f.BI.Update(f.Ctx, f.Acme, "charts", settings)
+						_, _ = f.BI.Update(f.Ctx, f.Acme, "charts", bi.Replacement(settings))
 					}
 					answer(w, r)
 				})

@@ -5,14 +5,17 @@ import (
 	"context"
 
 	"github.com/schemagate/schemagate/internal/catalog"
-	"github.com/schemagate/schemagate/internal/fault"
+	"github.com/schemagate/schemagate/internal/catalog/declared"
 	"github.com/schemagate/schemagate/internal/schedule"
 	"github.com/schemagate/schemagate/sources"
 )
 
-func (s *Service) lifecycle() *catalog.Lifecycle[*Source, Settings] {
-	return &catalog.Lifecycle[*Source, Settings]{
-		Catalog: s.catalog, Noun: "BI source", Audit: "biSource",
+func (s *Service) lifecycle() *declared.Lifecycle[*Source, Settings] {
+	const account = "tool, url, user or caCertificate"
+	moves := func(source *Source, s Settings) bool { return !source.sameAccount(s) }
+	return &declared.Lifecycle[*Source, Settings]{
+		Keeper: s.catalog.Keeper(), Noun: "BI source", Audit: "biSource", SecretName: declared.Secret,
+		Moves: moves, Account: account, Widens: moves, Reserved: "its " + account,
 		Find: func(ctx context.Context, tenant *catalog.Tenant, name string) (*Source, error) {
 			return s.store.BISource(ctx, tenant.ID, name)
 		},
@@ -24,21 +27,20 @@ func (s *Service) lifecycle() *catalog.Lifecycle[*Source, Settings] {
 			return &Source{TenantID: tenant.ID, Declaration: d}
 		},
 		Settings:   func(source *Source) Settings { return source.Settings },
-		Parts:      func(s Settings) (sources.Secret, *schedule.Plan) { return s.Secret, s.Pull },
+		Secret:     func(s *Settings) *sources.Secret { return &s.Secret },
+		Plan:       func(s Settings) *schedule.Plan { return s.Pull },
+		Check:      (*Settings).Check,
 		Adopt:      adopt,
 		Unschedule: func(source *Source) { source.Pull = nil },
 	}
 }
 
 func adopt(_ context.Context, source *Source, settings Settings) error {
-	if err := settings.Check(); err != nil {
-		return err
-	}
 	if !source.sameAccount(settings) {
 		// What was pulled says nothing of what this account sees there.
 		source.State = State{FormerlyPulledAt: cmp.Or(source.State.PulledAt, source.State.FormerlyPulledAt)}
 	}
-	settings.URL, settings.Secret = settings.baseURL(), ""
+	settings.URL = settings.baseURL()
 	source.Settings = settings
 	return nil
 }
@@ -65,14 +67,17 @@ func (s *Service) Create(ctx context.Context, tenant *catalog.Tenant, name strin
 	return s.lifecycle().Create(ctx, tenant, name, settings)
 }
 
-// Update replaces all settings. They bring their own secret, so a stored one is never sent somewhere new.
-func (s *Service) Update(ctx context.Context, tenant *catalog.Tenant, name string, settings Settings) (*Source, error) {
-	return s.lifecycle().Update(ctx, tenant, name, func(source *Source) (Settings, error) {
-		if source.DeclaredBy == catalog.ByOperator && catalog.DeclarerOf(ctx) != catalog.ByOperator && !source.sameAccount(settings) {
-			return settings, fault.New(fault.Forbidden, "the operator made this BI source, and only the operator may change its tool, url, user or caCertificate")
-		}
-		return settings, nil
-	})
+// Patch is an edit of a source.
+type Patch = declared.Patch[Settings]
+
+// Replacement is the patch that replaces all settings.
+func Replacement(settings Settings) Patch {
+	return Patch{Change: func(s *Settings) { *s = settings }, Secret: &settings.Secret}
+}
+
+// Update applies a patch. It contacts nothing.
+func (s *Service) Update(ctx context.Context, tenant *catalog.Tenant, name string, patch Patch) (*Source, error) {
+	return s.lifecycle().Update(ctx, tenant, name, patch)
 }
 
 // Delete also deletes the source's dashboards, charts and datasets.
@@ -80,10 +85,10 @@ func (s *Service) Delete(ctx context.Context, tenant *catalog.Tenant, name strin
 	return s.lifecycle().Delete(ctx, tenant, name)
 }
 
-// Declare makes the config file's sources just these: see [catalog.Lifecycle.Declare].
-func (s *Service) Declare(ctx context.Context, tenant *catalog.Tenant, declared map[string]Settings) error {
-	asStored := make(map[string]Settings, len(declared))
-	for name, settings := range declared {
+// Declare makes the config file's sources just these: see [declared.Lifecycle.Declare].
+func (s *Service) Declare(ctx context.Context, tenant *catalog.Tenant, wanted map[string]Settings) error {
+	asStored := make(map[string]Settings, len(wanted))
+	for name, settings := range wanted {
 		settings.URL = settings.baseURL()
 		asStored[name] = settings
 	}

@@ -73,11 +73,11 @@ func TestSourcesStayInTheirTenant(t *testing.T) {
 		wantCode(t, err, fault.Conflict)
 		late := settings()
 		late.Pull = &schedule.Plan{After: []string{"nothing"}}
-		_, err = f.BI.Update(f.Ctx, f.Acme, "charts", late)
+		_, err = f.BI.Update(f.Ctx, f.Acme, "charts", bi.Replacement(late))
 		wantCode(t, err, fault.BadUserInput)
 
 		other := f.AddTenant("other")
-		_, err = f.BI.Update(f.Ctx, other, "charts", settings())
+		_, err = f.BI.Update(f.Ctx, other, "charts", bi.Replacement(settings()))
 		wantCode(t, err, fault.NotFound)
 		wantCode(t, f.BI.Delete(f.Ctx, other, "charts"), fault.NotFound)
 
@@ -96,12 +96,12 @@ func TestOnlyTheOperatorRepointsTheOperators(t *testing.T) {
 		must(t, err)
 		edited := settings()
 		edited.Owner = "analytics"
-		_, err = f.BI.Update(f.asAdmin(), f.Acme, "charts", edited)
+		_, err = f.BI.Update(f.asAdmin(), f.Acme, "charts", bi.Replacement(edited))
 		must(t, err)
 		edited.URL += "elsewhere"
-		_, err = f.BI.Update(f.asAdmin(), f.Acme, "charts", edited)
+		_, err = f.BI.Update(f.asAdmin(), f.Acme, "charts", bi.Replacement(edited))
 		wantCode(t, err, fault.Forbidden)
-		_, err = f.BI.Update(f.Ctx, f.Acme, "charts", edited)
+		_, err = f.BI.Update(f.Ctx, f.Acme, "charts", bi.Replacement(edited))
 		must(t, err)
 	})
 }
@@ -115,7 +115,7 @@ func TestDeclare(t *testing.T) {
 		}
 		must(t, declare(f.Ctx, "a"))
 		must(t, declare(f.Ctx, "a"))
-		_, err := f.BI.Update(f.Ctx, f.Acme, "a", settings())
+		_, err := f.BI.Update(f.Ctx, f.Acme, "a", bi.Replacement(settings()))
 		wantCode(t, err, fault.Forbidden)
 		wantCode(t, f.BI.Delete(f.Ctx, f.Acme, "a"), fault.Forbidden)
 		declared.Secret = "rotated"

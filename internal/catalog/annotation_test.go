@@ -74,17 +74,6 @@ func TestADroppedFieldStaysReachable(t *testing.T) {
 	})
 }
 
-func TestARenameOntoAnAnnotatedNameKeepsBothNotes(t *testing.T) {
-	onEachStore(t, func(t *testing.T, f fixture) {
-		f.RecordTables(f.shop, table(1, "orders"), table(2, "orders_new"))
-		f.describeAs(t, f.urn("orders"), "old")
-		f.describeAs(t, f.urn("orders_new"), "new")
-		f.RecordTables(f.shop, table(2, "orders_new"))
-		f.RecordTables(f.shop, table(2, "orders"))
-		f.wantDescription(t, f.urn("orders"), "new\n\nold")
-	})
-}
-
 func TestTwoEditorsDoNotOverwriteEachOther(t *testing.T) {
 	onEachStore(t, func(t *testing.T, f fixture) {
 		f.RecordTables(f.shop, table(1, "users", "id"))

@@ -3,17 +3,19 @@
 package catalog
 
 import (
+	"bytes"
 	"cmp"
 	"context"
+	"encoding/json"
 	"log/slog"
-	"regexp"
 	"strings"
 	"time"
 	"unicode"
 
-	"github.com/schemagate/schemagate/internal/asset"
 	"github.com/schemagate/schemagate/internal/auth"
+	"github.com/schemagate/schemagate/internal/catalog/declared"
 	"github.com/schemagate/schemagate/internal/catalog/label"
+	"github.com/schemagate/schemagate/internal/catalog/notes"
 	"github.com/schemagate/schemagate/internal/fault"
 	"github.com/schemagate/schemagate/sources"
 	"github.com/schemagate/schemagate/sources/limit"
@@ -23,9 +25,8 @@ import (
 // Store keeps the catalog. Every call below a tenant takes that tenant, and a lookup returns nil
 // for what is not there. Each write raises the tenant's Revision, or NotesRevision for annotations and label rules.
 type Store interface {
-	auth.Auditor
-	// Atomically runs change in a transaction, which calls made with its context join.
-	Atomically(ctx context.Context, change func(context.Context) error) error
+	declared.Store
+	notes.Store
 
 	CreateTenant(ctx context.Context, tenant *Tenant) error
 	UpdateTenant(ctx context.Context, tenant *Tenant) error
@@ -33,8 +34,6 @@ type Store interface {
 	TenantByID(ctx context.Context, id string) (*Tenant, error)
 	TenantBySlug(ctx context.Context, slug string) (*Tenant, error)
 	Tenants(ctx context.Context) ([]*Tenant, error)
-	// LockTenant makes others wait to write to the tenant until the transaction ends.
-	LockTenant(ctx context.Context, id string) error
 
 	// PutConnection creates or updates all but the Head.
 	PutConnection(ctx context.Context, connection *Connection) error
@@ -53,18 +52,12 @@ type Store interface {
 	Versions(ctx context.Context, tenantID string, filter VersionFilter) ([]*Version, error)
 	Changes(ctx context.Context, tenantID string, filter ChangeFilter) ([]*Change, error)
 
-	Annotations(ctx context.Context, tenantID string) (map[asset.URN]*Annotation, error)
-	Annotation(ctx context.Context, tenantID string, urn asset.URN) (*Annotation, error)
-	// PutAnnotation takes an empty connectionID for an asset that belongs to none.
-	PutAnnotation(ctx context.Context, tenantID, connectionID string, urn asset.URN, annotation *Annotation) error
-	// MoveAnnotation does nothing where there is none to move.
-	MoveAnnotation(ctx context.Context, tenantID string, from, to asset.URN) error
-
 	LabelRules(ctx context.Context, tenantID string) ([]label.Rule, error)
 	PutLabelRules(ctx context.Context, tenantID string, rules []label.Rule) error
 
 	PutMapping(ctx context.Context, tenantID string, mapping *Mapping) error
 	DeleteMapping(ctx context.Context, tenantID, name string) (found bool, err error)
+	Mapping(ctx context.Context, tenantID, name string) (*Mapping, error)
 	Mappings(ctx context.Context, tenantID string) ([]*Mapping, error)
 	// MappingBytes is the stored size of the tenant's other mappings, and of the named one's fields.
 	MappingBytes(ctx context.Context, tenantID, name string) (others, named int, err error)
@@ -86,7 +79,7 @@ type Service struct {
 	engine      *sources.Engine
 	vault       *auth.Vault
 	logger      *slog.Logger
-	connections *Lifecycle[*Connection, Settings]
+	connections *declared.Lifecycle[*Connection, Settings]
 
 	snapshots *lru.Cache[layerKey, *sources.Snapshot]
 	views     *lru.Cache[string, *View]
@@ -124,22 +117,22 @@ func (s *Service) Atomically(ctx context.Context, change func(context.Context) e
 
 // Locked runs change in a transaction that holds the tenant's lock.
 func (s *Service) Locked(ctx context.Context, tenantID string, change func(context.Context) error) error {
-	return s.store.Atomically(ctx, func(ctx context.Context) error {
-		if err := s.store.LockTenant(ctx, tenantID); err != nil {
-			return err
-		}
-		return change(ctx)
-	})
+	return s.Keeper().Locked(ctx, tenantID, change)
 }
 
-var namePattern = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9_.-]{0,99}$`)
+// Keeper is for the lifecycle of any kind of source.
+func (s *Service) Keeper() declared.Keeper {
+	return declared.Keeper{Store: s.store, Vault: s.vault, Awaited: s.awaited}
+}
 
 // CheckName checks the name of a connection, a mapping or the like.
-func CheckName(name string) error {
-	if !namePattern.MatchString(name) {
-		return fault.New(fault.BadUserInput, "the name %.120q must be 1 to 100 letters, digits, _ . or -, and start with a letter or a digit", name)
-	}
-	return nil
+func CheckName(name string) error { return declared.CheckName(name) }
+
+// SameJSON compares as the store would, to which a nil list and an empty one are the same.
+func SameJSON[T any](a, b T) bool {
+	first, _ := json.Marshal(a)
+	second, _ := json.Marshal(b)
+	return bytes.Equal(first, second)
 }
 
 // CheckLine checks a short text, such as an owner, which may be empty.

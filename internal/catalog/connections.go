@@ -1,18 +1,23 @@
 package catalog
 
 import (
+	"cmp"
 	"context"
 
+	"github.com/schemagate/schemagate/internal/catalog/declared"
 	"github.com/schemagate/schemagate/internal/fault"
 	"github.com/schemagate/schemagate/internal/revision"
 	"github.com/schemagate/schemagate/internal/schedule"
 	"github.com/schemagate/schemagate/sources"
 )
 
-func (s *Service) connectionLifecycle() *Lifecycle[*Connection, Settings] {
-	return &Lifecycle[*Connection, Settings]{
-		Catalog: s, Noun: "connection", Audit: "connection", awaitable: true,
-		Find: s.store.Connection, All: s.store.Connections, Remove: s.store.DeleteConnection,
+func (s *Service) connectionLifecycle() *declared.Lifecycle[*Connection, Settings] {
+	return &declared.Lifecycle[*Connection, Settings]{
+		Keeper: s.Keeper(), Noun: "connection", Audit: "connection", Awaitable: true, SecretName: declared.Password,
+		Moves: moves, Account: "host, port, database, user or TLS",
+		Widens:   func(c *Connection, s Settings) bool { return moves(c, s) || !s.Equal(c.Coverage) },
+		Reserved: "where it points, its user, TLS or coverage",
+		Find:     s.store.Connection, All: s.store.Connections, Remove: s.store.DeleteConnection,
 		Put: func(ctx context.Context, c *Connection) error {
 			c.Revision = revision.Next(c.Revision)
 			return s.store.PutConnection(ctx, c)
@@ -21,22 +26,37 @@ func (s *Service) connectionLifecycle() *Lifecycle[*Connection, Settings] {
 			return &Connection{Tenant: tenant, Declaration: d, LogsByDefault: true}
 		},
 		Settings:   func(c *Connection) Settings { return c.Settings },
-		Parts:      func(s Settings) (sources.Secret, *schedule.Plan) { return s.Password, s.Pull },
+		Secret:     func(s *Settings) *sources.Secret { return &s.Password },
+		Plan:       func(s Settings) *schedule.Plan { return s.Pull },
+		Check:      (*Settings).Check,
 		Adopt:      s.adopt,
 		Unschedule: func(c *Connection) { c.Pull = nil },
 	}
 }
 
 func (s *Service) adopt(ctx context.Context, connection *Connection, settings Settings) error {
-	if err := settings.Check(); err != nil {
-		return err
-	}
 	if err := s.completeHead(ctx, connection); err != nil {
 		return err
 	}
-	settings.Password = ""
 	connection.Settings = settings
 	return nil
+}
+
+func moves(connection *Connection, settings Settings) bool {
+	address := func(config sources.Config) sources.Config {
+		config.Port, config.TLS, config.Password = config.EffectivePort(), config.EffectiveTLS(), ""
+		return config
+	}
+	return address(settings.Config) != address(connection.Config)
+}
+
+func (s *Service) awaited(ctx context.Context, tenant *Tenant) (map[string][]string, error) {
+	connections, err := s.store.Connections(ctx, tenant)
+	after := map[string][]string{}
+	for _, connection := range connections {
+		after[connection.Name] = cmp.Or(connection.Pull, &schedule.Plan{}).After
+	}
+	return after, err
 }
 
 // Connection finds one of the tenant's connections. Another tenant's is as unknown as any.
@@ -61,37 +81,57 @@ func (s *Service) Source(c *Connection) (source sources.Source, err error) {
 
 // CreateConnection declares a connection in the name of the context's principal. It contacts nothing.
 func (s *Service) CreateConnection(ctx context.Context, tenant *Tenant, name string, settings Settings) (*Connection, error) {
-	if traits := settings.Dialect.Traits(); traits.File && DeclarerOf(ctx) == ByTenant {
-		return nil, fault.New(fault.Forbidden, "only the operator may declare a %s connection, which reads a file on the gateway's machine", traits.Title)
+	if err := checkMayDeclare(ctx, settings); err != nil {
+		return nil, err
 	}
 	return s.connections.Create(ctx, tenant, name, settings)
 }
 
-// UpdateConnection lets edit change the settings. They come without the password: newPassword is
-// nil to keep it, which is refused where it would then be sent somewhere else.
-func (s *Service) UpdateConnection(ctx context.Context, tenant *Tenant, name string, newPassword *sources.Secret, edit func(*Settings)) (*Connection, error) {
-	return s.connections.Update(ctx, tenant, name, func(connection *Connection) (settings Settings, err error) {
-		settings = connection.Settings
-		edit(&settings)
-		moved := withDefaults(settings.Config) != withDefaults(connection.Config)
-		if connection.DeclaredBy == ByOperator && DeclarerOf(ctx) != ByOperator && (moved || !settings.Equal(connection.Coverage)) {
-			return settings, fault.New(fault.Forbidden, "the operator made this connection, and only the operator may change where it points, its user, TLS or coverage")
-		}
-		switch {
-		case newPassword != nil:
-			settings.Password = *newPassword
-		case moved && len(connection.SealedSecret) > 0:
-			err = fault.New(fault.BadUserInput, "a change of host, port, database, user or TLS needs the password again")
-		default:
-			settings.Password, err = s.vault.Unseal(connection.ID, connection.SealedSecret)
-		}
-		return settings, err
-	})
+func checkMayDeclare(ctx context.Context, settings Settings) error {
+	if traits := settings.Dialect.Traits(); traits.File && declared.DeclarerOf(ctx) == ByTenant {
+		return fault.New(fault.Forbidden, "only the operator may declare a %s connection, which reads a file on the gateway's machine", traits.Title)
+	}
+	return nil
 }
 
-func withDefaults(config sources.Config) sources.Config {
-	config.Port, config.TLS = config.EffectivePort(), config.EffectiveTLS()
-	return config
+// ConnectionPatch is an edit of a connection.
+type ConnectionPatch = declared.Patch[Settings]
+
+// PatchConnection contacts nothing.
+func (s *Service) PatchConnection(ctx context.Context, tenant *Tenant, name string, patch ConnectionPatch) (*Connection, error) {
+	return s.connections.Update(ctx, tenant, name, patch)
+}
+
+// UpdateConnection is PatchConnection for a caller that expects no revision.
+func (s *Service) UpdateConnection(ctx context.Context, tenant *Tenant, name string, newPassword *sources.Secret, edit func(*Settings)) (*Connection, error) {
+	return s.PatchConnection(ctx, tenant, name, ConnectionPatch{Change: edit, Secret: newPassword})
+}
+
+// TestNewConnection is TestConnection for one that is not saved yet.
+func (s *Service) TestNewConnection(ctx context.Context, tenant *Tenant, name string, settings Settings) (*ConnectionTest, error) {
+	if err := checkMayDeclare(ctx, settings); err != nil {
+		return nil, err
+	}
+	trial, err := s.connections.TryNew(ctx, tenant, name, settings)
+	if err != nil {
+		return nil, err
+	}
+	return s.testTrial(ctx, tenant, trial)
+}
+
+// TestConnectionPatch is TestConnection with a change that is not saved yet.
+func (s *Service) TestConnectionPatch(ctx context.Context, tenant *Tenant, name string, patch ConnectionPatch) (*ConnectionTest, error) {
+	trial, err := s.connections.TryPatch(ctx, tenant, name, patch)
+	if err != nil {
+		return nil, err
+	}
+	return s.testTrial(ctx, tenant, trial)
+}
+
+func (s *Service) testTrial(ctx context.Context, tenant *Tenant, trial declared.Trial[Settings]) (*ConnectionTest, error) {
+	return NewConnectionTest(s.engine.Test(ctx, sources.Source{
+		Key: sources.Key{Tenant: tenant.ID}, Config: trial.Settings.Config, Coverage: trial.Settings.Coverage, Reach: tenant.Reach(trial.DeclaredBy),
+	}))
 }
 
 // DeleteConnection also deletes its history and annotations.
@@ -99,7 +139,7 @@ func (s *Service) DeleteConnection(ctx context.Context, tenant *Tenant, name str
 	return s.connections.Delete(ctx, tenant, name)
 }
 
-// DeclareConnections makes the config file's connections just these: see [Lifecycle.Declare].
+// DeclareConnections makes the config file's connections just these: see [declared.Lifecycle.Declare].
 func (s *Service) DeclareConnections(ctx context.Context, tenant *Tenant, wanted map[string]Settings) error {
 	return s.connections.Declare(ctx, tenant, wanted)
 }

@@ -182,9 +182,10 @@ func (s *Service) recordChange(ctx context.Context, connection *Connection, head
 			return Outcome{Held: held}, nil
 		}
 		if len(changes) == 0 && earlier.SameTables(snapshot) {
-			return Outcome{}, s.appendLayer(ctx, connection, head, earlier, snapshot, nothingMore)
+			return Outcome{}, s.appendLayer(ctx, connection, head, earlier, snapshot, s.followRenames(connection, earlier, snapshot, nil))
 		}
 	}
+	follow := s.followRenames(connection, earlier, snapshot, changes)
 	head.Version++
 	version := &Version{TenantID: connection.Tenant.ID, ConnectionID: connection.ID, Number: head.Version, CapturedAt: snapshot.CapturedAt}
 	err := s.appendLayer(ctx, connection, head, earlier, snapshot, func(ctx context.Context) error {
@@ -192,7 +193,7 @@ func (s *Service) recordChange(ctx context.Context, connection *Connection, head
 		if err := s.store.AppendVersion(ctx, version, changes); err != nil {
 			return err
 		}
-		return s.followRenames(ctx, connection, changes)
+		return follow(ctx)
 	})
 	if err != nil {
 		return Outcome{}, err

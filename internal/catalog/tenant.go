@@ -9,70 +9,33 @@ import (
 	"strings"
 
 	"github.com/schemagate/schemagate/internal/auth"
+	"github.com/schemagate/schemagate/internal/catalog/declared"
 	"github.com/schemagate/schemagate/internal/fault"
-	"github.com/schemagate/schemagate/sources/dial"
 )
 
-// Declarer is who declared something, which decides what it may reach and who may change it.
-type Declarer string
+// These are package declared's, and so much a part of the catalog that it has them too.
+type (
+	// Tenant is one customer or team.
+	Tenant = declared.Tenant
+	// Declarer is who declared something.
+	Declarer = declared.Declarer
+	// Declaration is what every source has.
+	Declaration = declared.Declaration
+)
 
 // The declarers.
 const (
-	ByTenant   Declarer = "TENANT"
-	ByOperator Declarer = "OPERATOR"
-	ByFile     Declarer = "FILE"
+	ByTenant   = declared.ByTenant
+	ByOperator = declared.ByOperator
+	ByFile     = declared.ByFile
 )
-
-// DeclarerOf is the declarer of what the context's principal creates through the API.
-func DeclarerOf(ctx context.Context) Declarer {
-	if auth.From(ctx).Operator {
-		return ByOperator
-	}
-	return ByTenant
-}
-
-// CheckEditable refuses a change, through the API, to what the config file declares.
-func (d Declarer) CheckEditable(what string) error {
-	if d == ByFile {
-		return fault.New(fault.Forbidden, "%s is declared in the config file: change it there", what)
-	}
-	return nil
-}
-
-// Tenant is one customer or team. Nothing is shared between two.
-type Tenant struct {
-	ID         string
-	Slug       string
-	Name       string
-	Networks   []netip.Prefix
-	DeclaredBy Declarer
-	// Revision grows with each write to the tenant, its connections, versions or mappings.
-	Revision int64
-	// NotesRevision grows with each write to its annotations.
-	NotesRevision int64
-}
 
 // TenantSettings is what the operator sets. In an update, nil keeps what is there.
 type TenantSettings struct {
 	Name            *string
 	AllowedNetworks []string
-}
-
-// Reach is the addresses that something declared in the tenant may dial.
-func (t *Tenant) Reach(declaredBy Declarer) dial.Policy {
-	if declaredBy == ByOperator || declaredBy == ByFile {
-		return dial.Policy{}
-	}
-	return dial.Only(t.Networks...)
-}
-
-// AllowedNetworks is Networks as text.
-func (t *Tenant) AllowedNetworks() []string {
-	networks := make([]string, len(t.Networks))
-	for i, network := range t.Networks {
-		networks[i] = network.String()
-	}
-	return networks
+	// ExpectedRevision is the one that the editor of an update saw, or nil.
+	ExpectedRevision *int
 }
 
 var slugPattern = regexp.MustCompile(`^[a-z0-9][a-z0-9_-]{0,62}$`)
@@ -98,7 +61,7 @@ func ParseNetwork(text string) (netip.Prefix, error) {
 	return network.Masked(), nil
 }
 
-func (t *Tenant) apply(settings TenantSettings) error {
+func (settings TenantSettings) applyTo(t *Tenant) error {
 	if settings.Name != nil {
 		t.Name = strings.TrimSpace(*settings.Name)
 	}
@@ -123,7 +86,7 @@ func (s *Service) CreateTenant(ctx context.Context, slug string, settings Tenant
 
 func (s *Service) createTenant(ctx context.Context, slug string, settings TenantSettings, by Declarer) (*Tenant, error) {
 	tenant := &Tenant{ID: auth.NewID(), Slug: slug, DeclaredBy: by}
-	if err := cmp.Or(CheckSlug(slug), tenant.apply(settings)); err != nil {
+	if err := cmp.Or(CheckSlug(slug), settings.applyTo(tenant)); err != nil {
 		return nil, err
 	}
 	return tenant, s.store.Audited(ctx, tenant.ID, "tenant.create", slug, func(ctx context.Context) error {
@@ -133,12 +96,12 @@ func (s *Service) createTenant(ctx context.Context, slug string, settings Tenant
 
 // UpdateTenant is for the operator.
 func (s *Service) UpdateTenant(ctx context.Context, slug string, settings TenantSettings) (*Tenant, error) {
-	return s.editTenant(ctx, slug, func(tenant *Tenant) error {
-		return cmp.Or(tenant.DeclaredBy.CheckEditable("tenant "+slug), tenant.apply(settings))
+	return s.editTenant(ctx, slug, settings.ExpectedRevision, func(tenant *Tenant) error {
+		return cmp.Or(tenant.DeclaredBy.CheckEditable("tenant "+slug), settings.applyTo(tenant))
 	})
 }
 
-func (s *Service) editTenant(ctx context.Context, slug string, edit func(*Tenant) error) (*Tenant, error) {
+func (s *Service) editTenant(ctx context.Context, slug string, expected *int, edit func(*Tenant) error) (*Tenant, error) {
 	tenant, err := s.Tenant(ctx, slug)
 	if err != nil {
 		return nil, err
@@ -152,8 +115,21 @@ func (s *Service) editTenant(ctx context.Context, slug string, edit func(*Tenant
 		if err := edit(tenant); err != nil {
 			return err
 		}
-		if tenant.Name == before.Name && tenant.DeclaredBy == before.DeclaredBy && slices.Equal(tenant.Networks, before.Networks) {
+		var parts []string
+		if tenant.Name != before.Name {
+			parts = append(parts, "name")
+		}
+		if !slices.Equal(tenant.Networks, before.Networks) {
+			parts = append(parts, "allowedNetworks")
+		}
+		if len(parts) == 0 && tenant.DeclaredBy == before.DeclaredBy {
 			return nil
+		}
+		if err := tenant.Edits.Check("tenant "+slug, expected, parts); err != nil {
+			return err
+		}
+		if err := s.Keeper().LogEdit(ctx, tenant.ID, &tenant.Edits, parts...); err != nil {
+			return err
 		}
 		return s.store.Audited(ctx, tenant.ID, "tenant.update", slug, func(ctx context.Context) error { return s.store.UpdateTenant(ctx, tenant) })
 	})

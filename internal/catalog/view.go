@@ -84,7 +84,7 @@ func (s *Service) loadNotes(ctx context.Context, view *View) error {
 	view.Rules = label.Compile(rules)
 	view.Notes, err = s.store.Annotations(ctx, view.Tenant.ID)
 	for urn, note := range view.Notes {
-		view.notesBytes += len(urn) + note.bytes()
+		view.notesBytes += len(urn) + note.Bytes()
 	}
 	return err
 }

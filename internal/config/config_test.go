@@ -176,7 +176,7 @@ tenants:
         exclude: a, b #! must be a list
         aliases: ["postgres://u:hunter2@db"] #! an alias must be
         pull:
-          schedule: 61 * * * * #! not a cron expression
+          schedule: 61 * * * * #! in place of a minute
           timezone: Mars/Olympus #! timezone
           window: nights #! window
           maxAge: 3 #! a span

@@ -164,7 +164,7 @@ func (i installer) addDatabase(ctx context.Context, name, owner string, scripts 
 			return fmt.Errorf("the pull of %s ended %s: %s", name, run.Status, run.Message)
 		}
 	}
-	_, err = i.admin.UpdateConnection(ctx, name, nil, func(s *catalog.Settings) { s.Pull = &schedule.Plan{Schedule: "@hourly"} })
+	_, err = i.admin.UpdateConnection(ctx, name, catalog.ConnectionPatch{Change: func(s *catalog.Settings) { s.Pull = &schedule.Plan{Schedule: "@hourly"} }})
 	return err
 }
 

@@ -48,11 +48,11 @@ func parseCron(text string) (recurrence, error) {
 		}
 		fields[4] = strings.Join(weekdays, ",")
 	case len(fields) != 1 || !strings.HasPrefix(fields[0], "@"):
-		return recurrence{}, errors.New("is not a cron expression: give five fields, as in 0 3 * * *, or @hourly, @daily, @weekly or @every 15m")
+		return recurrence{}, errNoCron
 	}
 	parsed, err := cron.ParseStandard(strings.Join(fields, " "))
 	if err != nil {
-		return recurrence{}, fmt.Errorf("is not a cron expression: %w", err)
+		return recurrence{}, misfit(fields)
 	}
 	calendar := parsed.(*cron.SpecSchedule)
 	// The library would search for ever for a minute or an hour of an empty list.
@@ -60,6 +60,24 @@ func parseCron(text string) (recurrence, error) {
 		return recurrence{}, errors.New("never fires")
 	}
 	return recurrence{calendar: calendar}, nil
+}
+
+var errNoCron = errors.New("is not a cron expression: give five fields, as in 0 3 * * *, or @hourly, @daily, @weekly or @every 15m")
+
+// misfit names the field that the library refused, whose own words are those of its parser.
+func misfit(fields []string) error {
+	takes := []string{"a minute from 0 to 59", "an hour from 0 to 23", "a day from 1 to 31", "a month from 1 to 12", "a weekday from 0 to 7"}
+	if len(fields) != len(takes) {
+		return errNoCron
+	}
+	for i, field := range fields {
+		alone := []string{"*", "*", "*", "*", "*"}
+		alone[i] = field
+		if _, err := cron.ParseStandard(strings.Join(alone, " ")); err != nil {
+			return fmt.Errorf("has %.40q in place of %s, or a list, range or step of those", field, takes[i])
+		}
+	}
+	return errNoCron
 }
 
 // next is the first firing after the given time. An interval counts from a fixed origin, so that

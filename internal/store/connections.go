@@ -7,7 +7,7 @@ import (
 	"github.com/schemagate/schemagate/internal/catalog"
 )
 
-const selectConnections = `select id, name, revision, declared_by, created_at, settings, sealed, head from connections where tenant_id = $1 `
+const selectConnections = `select id, name, revision, declared_by, created_at, settings, sealed, head, edits from connections where tenant_id = $1 `
 
 // storedSettings adds to what was declared the defaults that held when the connection was made.
 type storedSettings struct {
@@ -22,16 +22,16 @@ func settingsOf(c *catalog.Connection) *storedSettings {
 func connectionScanner(tenant *catalog.Tenant) func(*sql.Rows) (*catalog.Connection, error) {
 	return func(rows *sql.Rows) (*catalog.Connection, error) {
 		c := &catalog.Connection{Tenant: tenant}
-		return c, rows.Scan(&c.ID, &c.Name, &c.Revision, &c.DeclaredBy, asMicros{&c.CreatedAt}, asJSON{settingsOf(c)}, &c.SealedSecret, asJSON{&c.Head})
+		return c, rows.Scan(&c.ID, &c.Name, &c.Revision, &c.DeclaredBy, asMicros{&c.CreatedAt}, asJSON{settingsOf(c)}, &c.SealedSecret, asJSON{&c.Head}, asJSON{&c.Edits})
 	}
 }
 
 // PutConnection implements [catalog.Store].
 func (s *Store) PutConnection(ctx context.Context, c *catalog.Connection) error {
-	_, err := s.write(ctx, raiseRevision, `insert into connections (tenant_id, id, name, revision, declared_by, created_at, settings, sealed)
-		values ($1, $2, $3, $4, $5, $6, $7, $8)
-		on conflict (tenant_id, name) do update set revision = $4, declared_by = $5, settings = $7, sealed = $8`,
-		c.Tenant.ID, c.ID, c.Name, c.Revision, c.DeclaredBy, asMicros{&c.CreatedAt}, asJSON{settingsOf(c)}, c.SealedSecret)
+	_, err := s.write(ctx, raiseRevision, `insert into connections (tenant_id, id, name, revision, declared_by, created_at, settings, sealed, edits)
+		values ($1, $2, $3, $4, $5, $6, $7, $8, $9)
+		on conflict (tenant_id, name) do update set revision = $4, declared_by = $5, settings = $7, sealed = $8, edits = $9`,
+		c.Tenant.ID, c.ID, c.Name, c.Revision, c.DeclaredBy, asMicros{&c.CreatedAt}, asJSON{settingsOf(c)}, c.SealedSecret, asJSON{c.Edits})
 	return err
 }
 

@@ -130,7 +130,7 @@ func (s *Store) upgradeNotes(ctx context.Context, tenantID, _ string) (string, e
 			continue
 		}
 		parts[0], parts[1] = clean.Namespace, clean.Name
-		if err := s.MoveAnnotation(ctx, tenantID, urn, asset.NewURN(scheme, parts...)); err != nil {
+		if err := s.mergeAnnotation(ctx, tenantID, urn, asset.NewURN(scheme, parts...)); err != nil {
 			return "", err
 		}
 		err := s.exec(ctx, `update audit_log set subject = replace(subject, $2, $3) where tenant_id = $1 and action = 'annotation.write' and subject <> replace(subject, $2, $3)`,

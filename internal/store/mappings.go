@@ -9,8 +9,8 @@ import (
 
 // PutMapping implements [catalog.Store].
 func (s *Store) PutMapping(ctx context.Context, tenantID string, m *catalog.Mapping) error {
-	_, err := s.write(ctx, raiseRevision, `insert into mappings (tenant_id, name, owner, body) values ($1, $2, $3, $4)
-		on conflict (tenant_id, name) do update set owner = $3, body = $4`, tenantID, m.Name, m.Owner, asJSON{m.Fields})
+	_, err := s.write(ctx, raiseRevision, `insert into mappings (tenant_id, name, owner, body, edits) values ($1, $2, $3, $4, $5)
+		on conflict (tenant_id, name) do update set owner = $3, body = $4, edits = $5`, tenantID, m.Name, m.Owner, asJSON{m.Fields}, asJSON{m.Edits})
 	return err
 }
 
@@ -20,12 +20,21 @@ func (s *Store) DeleteMapping(ctx context.Context, tenantID, name string) (bool,
 	return deleted > 0, err
 }
 
+const selectMappings = `select name, owner, body, edits from mappings where tenant_id = $1 `
+
+func scanMapping(rows *sql.Rows) (*catalog.Mapping, error) {
+	m := &catalog.Mapping{}
+	return m, rows.Scan(&m.Name, &m.Owner, asJSON{&m.Fields}, asJSON{&m.Edits})
+}
+
+// Mapping implements [catalog.Store].
+func (s *Store) Mapping(ctx context.Context, tenantID, name string) (*catalog.Mapping, error) {
+	return queryOne(ctx, s, scanMapping, selectMappings+`and name = $2`, tenantID, name)
+}
+
 // Mappings implements [catalog.Store].
 func (s *Store) Mappings(ctx context.Context, tenantID string) ([]*catalog.Mapping, error) {
-	return queryAll(ctx, s, func(rows *sql.Rows) (*catalog.Mapping, error) {
-		m := &catalog.Mapping{}
-		return m, rows.Scan(&m.Name, &m.Owner, asJSON{&m.Fields})
-	}, `select name, owner, body from mappings where tenant_id = $1`, tenantID)
+	return queryAll(ctx, s, scanMapping, selectMappings, tenantID)
 }
 
 // MappingBytes implements [catalog.Store].

@@ -8,11 +8,11 @@ import (
 	"github.com/schemagate/schemagate/internal/fault"
 )
 
-const selectTenants = `select id, slug, name, networks, declared_by, revision, notes_revision from tenants `
+const selectTenants = `select id, slug, name, networks, declared_by, revision, notes_revision, edits from tenants `
 
 func scanTenant(rows *sql.Rows) (*catalog.Tenant, error) {
 	t := &catalog.Tenant{}
-	return t, rows.Scan(&t.ID, &t.Slug, &t.Name, asJSON{&t.Networks}, &t.DeclaredBy, &t.Revision, &t.NotesRevision)
+	return t, rows.Scan(&t.ID, &t.Slug, &t.Name, asJSON{&t.Networks}, &t.DeclaredBy, &t.Revision, &t.NotesRevision, asJSON{&t.Edits})
 }
 
 // CreateTenant implements [catalog.Store].
@@ -27,8 +27,8 @@ func (s *Store) CreateTenant(ctx context.Context, t *catalog.Tenant) error {
 
 // UpdateTenant implements [catalog.Store].
 func (s *Store) UpdateTenant(ctx context.Context, t *catalog.Tenant) error {
-	_, err := s.write(ctx, raiseRevision, `update tenants set name = $2, networks = $3, declared_by = $4 where id = $1`,
-		t.ID, t.Name, asJSON{t.Networks}, t.DeclaredBy)
+	_, err := s.write(ctx, raiseRevision, `update tenants set name = $2, networks = $3, declared_by = $4, edits = $5 where id = $1`,
+		t.ID, t.Name, asJSON{t.Networks}, t.DeclaredBy, asJSON{t.Edits})
 	return err
 }
 
@@ -63,4 +63,9 @@ func (s *Store) LockTenant(ctx context.Context, id string) error {
 		return fault.New(fault.NotFound, "the tenant no longer exists")
 	}
 	return err
+}
+
+// NextEdit implements [catalog.Store].
+func (s *Store) NextEdit(ctx context.Context, tenantID string) (int, error) {
+	return queryOne(ctx, s, scanValue[int], `update tenants set last_edit = last_edit + 1 where id = $1 returning last_edit`, tenantID)
 }

@@ -84,6 +84,24 @@ func (r Reader) Notes(ctx context.Context) (Notes, error) {
 	return Notes{view, graph}, nil
 }
 
+// AnnotationHistory is an asset's annotation, if it has one, and then up to limit earlier versions, newest first.
+func (r Reader) AnnotationHistory(ctx context.Context, urn asset.URN, limit int) ([]*catalog.Annotation, error) {
+	of, err := r.Resolve(ctx, urn)
+	if err != nil {
+		return nil, err
+	}
+	graph, err := r.Graph(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return r.services.Catalog.AnnotationHistory(ctx, r.tenant, of, graph.FormerURNs(of), limit)
+}
+
+// SaveMapping keeps a mapping, valid or not.
+func (e Editor) SaveMapping(ctx context.Context, name string, patch catalog.MappingPatch) (*catalog.Mapping, error) {
+	return e.services.Catalog.PatchMapping(ctx, e.tenant, name, patch)
+}
+
 // Annotate edits an asset's annotation, and returns the asset.
 func (e Editor) Annotate(ctx context.Context, urn asset.URN, edit catalog.AnnotationEdit) (asset.Asset, error) {
 	target, err := e.Resolve(ctx, urn)

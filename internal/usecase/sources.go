@@ -5,7 +5,6 @@ import (
 
 	"github.com/schemagate/schemagate/internal/bi"
 	"github.com/schemagate/schemagate/internal/catalog"
-	"github.com/schemagate/schemagate/sources"
 )
 
 // Each change to a source wakes the scheduler, so that a new plan counts at once.
@@ -16,10 +15,20 @@ func (a Admin) CreateConnection(ctx context.Context, name string, settings catal
 	return a.services.Catalog.CreateConnection(ctx, a.tenant, name, settings)
 }
 
-// UpdateConnection takes a nil password to keep the stored one.
-func (a Admin) UpdateConnection(ctx context.Context, name string, password *sources.Secret, edit func(*catalog.Settings)) (*catalog.Connection, error) {
+// UpdateConnection applies a patch.
+func (a Admin) UpdateConnection(ctx context.Context, name string, patch catalog.ConnectionPatch) (*catalog.Connection, error) {
 	defer a.services.Pulls.Wake()
-	return a.services.Catalog.UpdateConnection(ctx, a.tenant, name, password, edit)
+	return a.services.Catalog.PatchConnection(ctx, a.tenant, name, patch)
+}
+
+// TestNewConnection signs in with the settings of a connection that is not saved.
+func (a Admin) TestNewConnection(ctx context.Context, name string, settings catalog.Settings) (*catalog.ConnectionTest, error) {
+	return a.services.Catalog.TestNewConnection(ctx, a.tenant, name, settings)
+}
+
+// TestConnectionPatch signs in with a change that is not saved.
+func (a Admin) TestConnectionPatch(ctx context.Context, name string, patch catalog.ConnectionPatch) (*catalog.ConnectionTest, error) {
+	return a.services.Catalog.TestConnectionPatch(ctx, a.tenant, name, patch)
 }
 
 // DeleteConnection also deletes its history and annotations.
@@ -34,10 +43,20 @@ func (a Admin) CreateBISource(ctx context.Context, name string, settings bi.Sett
 	return a.services.BI.Create(ctx, a.tenant, name, settings)
 }
 
-// UpdateBISource replaces all of its settings.
-func (a Admin) UpdateBISource(ctx context.Context, name string, settings bi.Settings) (*bi.Source, error) {
+// UpdateBISource applies a patch.
+func (a Admin) UpdateBISource(ctx context.Context, name string, patch bi.Patch) (*bi.Source, error) {
 	defer a.services.Pulls.Wake()
-	return a.services.BI.Update(ctx, a.tenant, name, settings)
+	return a.services.BI.Update(ctx, a.tenant, name, patch)
+}
+
+// TestNewBISource signs in with the settings of a BI source that is not saved.
+func (a Admin) TestNewBISource(ctx context.Context, name string, settings bi.Settings) (*catalog.ConnectionTest, error) {
+	return a.services.BI.TestNew(ctx, a.tenant, name, settings)
+}
+
+// TestBISourcePatch signs in with a change that is not saved.
+func (a Admin) TestBISourcePatch(ctx context.Context, name string, patch bi.Patch) (*catalog.ConnectionTest, error) {
+	return a.services.BI.TestPatch(ctx, a.tenant, name, patch)
 }
 
 // DeleteBISource also deletes what was pulled from it.

@@ -96,6 +96,8 @@ func (e *exporter) annotation(selections ast.SelectionSet) writer[*catalog.Annot
 			return func(a *catalog.Annotation) { e.texts(a.Tags) }
 		case "updatedAt":
 			return func(a *catalog.Annotation) { graphql.MarshalTime(a.UpdatedAt).MarshalGQL(&e.out) }
+		case "updatedBy":
+			return func(a *catalog.Annotation) { e.textOrNull(a.UpdatedBy) }
 		case "revision":
 			return func(a *catalog.Annotation) { graphql.MarshalInt(a.Revision).MarshalGQL(&e.out) }
 		}
