@@ -57,10 +57,12 @@ test("a database can be learned from its pages", async ({ page, gateway, postgre
     await rowIn("Policies", "own_loans").getByRole("link").click();
     await expect(definition).toContainText("Permissive");
     await expect(table(page, "Uses")).toContainText("member_id");
+    await expect(table(page, "Users of its table")).toContainText("late_loans");
     await inspect(page, "policy");
     await page.goBack();
     await rowIn("Triggers", "loan_counted").getByRole("link").first().click();
     await expect(definition).toContainText("After insert, for each row");
+    await expect(table(page, "Writers of its table").getByRole("link")).toHaveText(["give_back(bigint)"]);
     await inspect(page, "trigger");
     await definition.getByRole("link", { name: "count_loan()" }).click();
     await expect(definition).toContainText("plpgsql");
@@ -78,7 +80,7 @@ test("a database can be learned from its pages", async ({ page, gateway, postgre
     await expect(rowIn("Indexes", "visits_2026_member")).toContainText("only on visits_2026");
   });
 
-  await test.step("a routine that fails says so, and no body is shown", async () => {
+  await test.step("a routine that fails says so", async () => {
     postgres.run("library", "alter table members rename loan_count to borrowed");
     await admin.pull("library");
     await page.goto(admin.link("/connections/library?show=routines"));

@@ -1,12 +1,16 @@
 import type { AssetRefFragment } from "../generated/graphql";
+import type { Affected } from "../impact/describe";
+import { useDirectUsers } from "../impact/useDirectUsers";
 import { paths } from "../shell/paths";
 import { Link } from "../shell/router";
 import { DataTable } from "../ui/DataTable";
+import { Gaps } from "../ui/Gaps";
+import { Loaded } from "../ui/Loaded";
 import { Badge } from "../ui/Notice";
 import { Section } from "../ui/Page";
 import { label } from "../ui/text";
 import { Time } from "../ui/Time";
-import { AssetLink } from "./AssetLink";
+import { AssetLink, AssetList } from "./AssetLink";
 import type { AssetOf } from "./describe";
 import { firingOf, ObjectLink, scopeOf } from "./Objects";
 import { asCode, Properties } from "./Properties";
@@ -50,6 +54,26 @@ export function Uses({ dependencies, empty }: { dependencies: AssetRefFragment[]
 const unusedOf = ({ problem, dropped }: { problem: string | null; dropped: boolean }) =>
   problem || dropped ? "What it uses is not known" : "It uses no table or routine";
 
+interface UsersProps {
+  of: AssetRefFragment;
+  title: string;
+  empty: string;
+  counts: (user: Pick<Affected, "reason">) => boolean;
+}
+
+function Users({ of, title, empty, counts }: UsersProps) {
+  return (
+    <Loaded query={useDirectUsers(of)}>
+      {({ users, gaps }) => (
+        <div className="stack">
+          <AssetList title={title} assets={users.filter(counts).map(({ asset }) => asset)} empty={empty} />
+          <Gaps title="There may be more" gaps={gaps} />
+        </div>
+      )}
+    </Loaded>
+  );
+}
+
 export function RoutineOverview({ routine }: { routine: AssetOf<"Routine"> }) {
   return (
     <>
@@ -62,7 +86,9 @@ export function RoutineOverview({ routine }: { routine: AssetOf<"Routine"> }) {
           Returns: asCode(routine.returns),
         }}
       />
-      <Uses dependencies={routine.dependencies} empty={unusedOf(routine)} />
+      <div className="columns">
+        <Uses dependencies={routine.dependencies} empty={unusedOf(routine)} />
+      </div>
     </>
   );
 }
@@ -89,7 +115,17 @@ export function TriggerOverview({ trigger }: { trigger: AssetOf<"Trigger"> }) {
           Runs: routine && <ObjectLink icon="Routine" urn={routine.urn} name={routine.name + routine.signature} />,
         }}
       />
-      <Uses dependencies={trigger.dependencies} empty={unusedOf(trigger)} />
+      <div className="columns">
+        <Uses dependencies={trigger.dependencies} empty={unusedOf(trigger)} />
+        {!trigger.dropped && (
+          <Users
+            of={trigger.table}
+            title="Writers of its table"
+            empty="Nothing is known to write its table"
+            counts={({ reason }) => reason === "WRITES"}
+          />
+        )}
+      </div>
     </>
   );
 }
@@ -113,7 +149,17 @@ export function PolicyOverview({ policy }: { policy: AssetOf<"Policy"> }) {
           "With check": asCode(policy.check),
         }}
       />
-      <Uses dependencies={policy.dependencies} empty={unusedOf(policy)} />
+      <div className="columns">
+        <Uses dependencies={policy.dependencies} empty={unusedOf(policy)} />
+        {!policy.dropped && (
+          <Users
+            of={policy.table}
+            title="Users of its table"
+            empty="Nothing is known to use its table"
+            counts={({ reason }) => reason !== "REFERS"}
+          />
+        )}
+      </div>
     </>
   );
 }

@@ -3,26 +3,19 @@ import type { ObjectsFragment, PolicyFragment, TriggerFragment, UnreadFragment }
 import { paths } from "../shell/paths";
 import { Link } from "../shell/router";
 import { DataTable } from "../ui/DataTable";
+import { Gaps } from "../ui/Gaps";
 import { Icon, type IconName } from "../ui/Icon";
-import { Badge, Notice } from "../ui/Notice";
+import { Badge } from "../ui/Notice";
 import { Section } from "../ui/Page";
 import { capitalized, count, label } from "../ui/text";
 import { Clause } from "./DataType";
 
 /** An empty list is left out of a page, so this must say where that does not mean "none". */
 export function Unread({ table: { objectsRead, warnings } }: { table: UnreadFragment }) {
-  if (objectsRead && warnings.length === 0) return null;
-  return (
-    <Notice
-      tone="warn"
-      title={objectsRead ? "Not all could be read" : "Its indexes, defaults and the like are not known"}
-    >
-      {!objectsRead && <p>This version was recorded without them, so there may be some. A pull reads them.</p>}
-      {warnings.map(({ message }) => (
-        <p key={message}>{capitalized(message)}</p>
-      ))}
-    </Notice>
-  );
+  const gaps = warnings.map(({ message }) => message);
+  if (objectsRead) return <Gaps title="Not all could be read" gaps={gaps} />;
+  const unread = "This version was recorded without them, so there may be some. A pull reads them.";
+  return <Gaps title="Its indexes, defaults and the like are not known" gaps={[unread, ...gaps]} />;
 }
 
 interface ListProps<Row> {

@@ -5,8 +5,9 @@ import { paths } from "../shell/paths";
 import { Link, useParameter } from "../shell/router";
 import { DataTable } from "../ui/DataTable";
 import { Filter } from "../ui/Form";
+import { Gaps } from "../ui/Gaps";
 import { Icon } from "../ui/Icon";
-import { Empty, Notice } from "../ui/Notice";
+import { Empty } from "../ui/Notice";
 import { Section } from "../ui/Page";
 import { capitalized, label, matching } from "../ui/text";
 import type { Outline } from "./outline";
@@ -27,7 +28,7 @@ function ObjectList({ noun, outline: { objectsRead, warnings }, total, children 
         <Empty title={`Its ${noun}s are not known`}>This version was recorded without them. A pull reads them.</Empty>
       </Section>
     );
-  const unseen = warnings.filter(({ table }) => !table);
+  const unseen = warnings.filter(({ table }) => !table).map(({ message }) => message);
   const none = unseen.length > 0 ? `No ${noun} could be seen here` : `There is no ${noun} here`;
   return (
     <Section
@@ -35,13 +36,7 @@ function ObjectList({ noun, outline: { objectsRead, warnings }, total, children 
       total={total}
       actions={<Filter label={`Filter ${noun}s`} value={filter} onChange={setFilter} />}
     >
-      {unseen.length > 0 && (
-        <Notice tone="warn" title="Not all could be read">
-          {unseen.map(({ message }) => (
-            <p key={message}>{capitalized(message)}</p>
-          ))}
-        </Notice>
-      )}
+      <Gaps title="Not all could be read" gaps={unseen} />
       {children(filter, filter && total > 0 ? `No ${noun} matches` : none)}
     </Section>
   );

@@ -1,26 +1,17 @@
 import { useState } from "react";
 import { AssetLink } from "../asset/AssetLink";
 import { kindOf } from "../asset/describe";
-import type { AssetRefFragment, CasualtyFragment } from "../generated/graphql";
+import type { AssetRefFragment } from "../generated/graphql";
+import { stepsOf, verbs, type Affected } from "../impact/describe";
 import { Badge } from "../ui/Notice";
 
 const firstShown = 6;
 const step = 200;
 
-const reasons: Record<CasualtyFragment["reason"], string> = {
-  READS: "reads",
-  WRITES: "writes",
-  REFERS: "refers to",
-  CALLS: "calls",
-  COMPUTED_FROM: "is computed from",
-  FOLLOWS: "follows",
-};
-
-const causeOf = ({ fault, reason, path }: CasualtyFragment) =>
-  fault ?? `${reasons[reason]} ${path.at(-2)?.name ?? "it"}`;
+const causeOf = (row: Affected) => row.fault ?? `${verbs[row.reason].toLowerCase()} ${stepsOf(row).at(-2) ?? "it"}`;
 
 /** What a change affects, nearest first, each with its cause and whom to call. */
-export function Casualties({ affected }: { affected: CasualtyFragment[] }) {
+export function Casualties({ affected }: { affected: Affected[] }) {
   const [shown, setShown] = useState(firstShown);
   if (affected.length === 0) return null;
   return (

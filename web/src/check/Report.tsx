@@ -1,6 +1,7 @@
 import { useState } from "react";
 import type { CheckReportFragment, FindingFragment, FindingKind } from "../generated/graphql";
 import { Badge, Notice, type Tone } from "../ui/Notice";
+import { sentence } from "../ui/sentence";
 import { count } from "../ui/text";
 import { Time } from "../ui/Time";
 import { Casualties, Remarks, Unfollowed } from "./Casualties";
@@ -35,13 +36,10 @@ function entryOf({ kind, certain, name, message, affected, line, waiver }: Findi
   };
 }
 
-const inPagesWords = (gap: string) => gap.replace(/with --var (\S+=VALUE)$/, "under “Schema and placeholders”, as $1");
-
 /** In the order of the lines, and then those that have none. */
 function entriesOf({ findings, gapDetails }: CheckReportFragment) {
   const gaps = gapDetails.map((gap): Entry => ({
     ...gap,
-    message: inPagesWords(gap.message),
     title: "Not checked",
     tone: "warn",
     affected: [],
@@ -110,7 +108,7 @@ export function Report({ report, at, sql, onLine }: Props) {
         <article key={index} className="finding card" aria-label={line ? `${title}, line ${line}` : title}>
           <div className="finding-head">
             <Badge tone={tone}>{title}</Badge>
-            <p className="name">{message}</p>
+            <p className="name">{sentence(message)}</p>
           </div>
           {!!line && (
             <button className="finding-line" aria-label={`Go to line ${line}`} onClick={() => onLine(line)}>
@@ -136,7 +134,7 @@ export function Report({ report, at, sql, onLine }: Props) {
       <Remarks title="Taken away or narrowed" texts={report.changes.map(({ message }) => message)} />
       <Remarks title="Examined" texts={report.examined.filter((phrase) => !isLeftOut(phrase))} />
       <Remarks title="Not examined" texts={report.examined.filter(isLeftOut).map((phrase) => phrase.slice(4))} />
-      <Remarks title="Notes" texts={report.notes} />
+      <Remarks title="Notes" texts={report.notes.map(sentence)} />
     </>
   );
 }

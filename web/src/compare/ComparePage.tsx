@@ -6,6 +6,7 @@ import { ConnectionSelect, OriginChoice, WithConnections, type Origin } from "..
 import { CompareDocument, CompareImpactDocument, type SourceFragment } from "../generated/graphql";
 import { paths } from "../shell/paths";
 import { Link, useParameter } from "../shell/router";
+import { Gaps } from "../ui/Gaps";
 import { Loaded, Loading } from "../ui/Loaded";
 import { Empty, ErrorNotice, Notice } from "../ui/Notice";
 import { PageHeader, Section } from "../ui/Page";
@@ -154,17 +155,5 @@ function Breakage(props: Props) {
         )}
       </Loaded>
     </Section>
-  );
-}
-
-function Gaps({ title, gaps }: { title: string; gaps: string[] }) {
-  return (
-    gaps.length > 0 && (
-      <Notice tone="warn" title={title}>
-        {gaps.map((gap) => (
-          <p key={gap}>{gap}</p>
-        ))}
-      </Notice>
-    )
   );
 }

@@ -20,7 +20,7 @@ export const titleOfChange = (asset: AssetRefFragment, kind: ProposedChangeKind)
 export const stepsOf = ({ path }: Affected) =>
   path.map((step) => (step.__typename === "Field" ? `${step.table.name}.${step.name}` : step.name));
 
-const verbs: Record<Affected["reason"], string> = {
+export const verbs: Record<Affected["reason"], string> = {
   READS: "Reads",
   WRITES: "Writes",
   REFERS: "Refers to",

@@ -9,6 +9,8 @@ const pageWords: [string, string][] = [
   ["set tls to DISABLED", "turn TLS off in the settings"],
   ["narrow it with include or exclude", "narrow it with Include or Exclude in the settings"],
   ["narrow the source with include or exclude", "narrow it with Include or Exclude in the settings"],
+  ["give it one with --var", "give it one under Placeholders, as"],
+  ["check that with --after", "check that with the command schemagate check --after"],
   ["BI source", "BI tool"],
   ["there is no asset with this URN", "nothing in the catalog has this address"],
   ["X-Tenant names a tenant that is not the caller's", "another tab has signed in to another tenant: reload this page"],

@@ -118,8 +118,10 @@ export async function startGateway(...flags: string[]) {
   const [, url = "", demoKey = ""] = await printed(server, /Catalog +(\S+)\/#key=(\S+)\n/);
   const operatorKey = readFileSync(join(data, "operator.key"), "utf8").trim();
   const operator = callerOf(url, operatorKey);
+  const adminOf = async (slug: string) => callerOf(url, await callerOf(url, operatorKey, slug).newKey("ADMIN"));
   return {
     url,
+    adminOf,
     operator,
     demo: callerOf(url, demoKey),
     as: (key: string) => callerOf(url, key),
@@ -129,7 +131,7 @@ export async function startGateway(...flags: string[]) {
         `mutation($slug: String!) { createTenant(input: { slug: $slug, allowedNetworks: ["127.0.0.0/8"] }) { slug } }`,
         { slug },
       );
-      return callerOf(url, await callerOf(url, operatorKey, slug).newKey("ADMIN"));
+      return adminOf(slug);
     },
     async stop() {
       await stop(server, "SIGTERM");

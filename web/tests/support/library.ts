@@ -25,6 +25,8 @@ export const library = `
   create function count_loan() returns trigger language plpgsql as $$
     begin update members set loan_count = loan_count + 1 where id = new.member_id; return new; end $$;
   comment on function count_loan is 'Keeps each member''s count of loans.';
+  create procedure give_back(loan bigint) language plpgsql as $$
+    begin update loans set returned_on = current_date where id = loan; end $$;
   create function purge(name text) returns void language plpgsql as $$ begin execute 'truncate ' || name; end $$;
   create trigger loan_counted after insert on loans for each row execute function count_loan();
   alter table loans enable row level security;
