@@ -72,8 +72,8 @@ models:
   AnnotationInput: { model: github.com/schemagate/schemagate/internal/catalog/notes.Edit }
   Alert: { model: github.com/schemagate/schemagate/internal/alert.Alert }
   Asset: { model: github.com/schemagate/schemagate/internal/asset.Asset }
-  Lineage: { model: github.com/schemagate/schemagate/internal/lineage.Lineage }
-  LineageEdge: { model: github.com/schemagate/schemagate/internal/lineage.Edge }
+  Lineage: { model: github.com/schemagate/schemagate/internal/lineage/walk.Lineage }
+  LineageEdge: { model: github.com/schemagate/schemagate/internal/lineage/walk.Edge }
   Run: { model: github.com/schemagate/schemagate/internal/lineage/events.Run }
   Reconciliation: { model: github.com/schemagate/schemagate/internal/lineage/producers.Reconciliation }
   ProposedChangeInput: { model: github.com/schemagate/schemagate/internal/lineage/impact.Change }
@@ -209,3 +209,10 @@ models:
     fields:
       problem: { resolver: true }
       owner: { resolver: true }
+  DbtProject: { model: github.com/schemagate/schemagate/internal/dbt.Import }
+  Exposure:
+    model: github.com/schemagate/schemagate/internal/dbt.Exposure
+    fields:
+      owner: { resolver: true }
+      exposureType: { fieldName: Type }
+      documentation: { fieldName: Description }

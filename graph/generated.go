@@ -25,11 +25,13 @@ import (
 	"github.com/schemagate/schemagate/internal/catalog/notes"
 	"github.com/schemagate/schemagate/internal/check"
 	"github.com/schemagate/schemagate/internal/check/script"
+	"github.com/schemagate/schemagate/internal/dbt"
 	"github.com/schemagate/schemagate/internal/gate"
 	"github.com/schemagate/schemagate/internal/lineage"
 	"github.com/schemagate/schemagate/internal/lineage/events"
 	"github.com/schemagate/schemagate/internal/lineage/impact"
 	"github.com/schemagate/schemagate/internal/lineage/producers"
+	"github.com/schemagate/schemagate/internal/lineage/walk"
 	"github.com/schemagate/schemagate/internal/pull"
 	"github.com/schemagate/schemagate/internal/querylog"
 	"github.com/schemagate/schemagate/internal/schedule"
@@ -58,6 +60,7 @@ type ResolverRoot interface {
 	Connection() ConnectionResolver
 	Dashboard() DashboardResolver
 	Difference() DifferenceResolver
+	Exposure() ExposureResolver
 	Field() FieldResolver
 	ForeignKey() ForeignKeyResolver
 	Impact() ImpactResolver
@@ -96,7 +99,7 @@ type BiDatasetResolver interface {
 	Owner(ctx context.Context, obj *bi.Dataset) (*string, error)
 	Tags(ctx context.Context, obj *bi.Dataset) ([]string, error)
 	Labels(ctx context.Context, obj *bi.Dataset) ([]*label.Label, error)
-	Lineage(ctx context.Context, obj *bi.Dataset, direction lineage.Direction, depth int) (*lineage.Lineage, error)
+	Lineage(ctx context.Context, obj *bi.Dataset, direction lineage.Direction, depth int) (*walk.Lineage, error)
 }
 type BiQueryResolver interface {
 	Dependencies(ctx context.Context, obj *bi.Query) ([]asset.Asset, error)
@@ -106,7 +109,7 @@ type BiQueryResolver interface {
 	Owner(ctx context.Context, obj *bi.Query) (*string, error)
 	Tags(ctx context.Context, obj *bi.Query) ([]string, error)
 	Labels(ctx context.Context, obj *bi.Query) ([]*label.Label, error)
-	Lineage(ctx context.Context, obj *bi.Query, direction lineage.Direction, depth int) (*lineage.Lineage, error)
+	Lineage(ctx context.Context, obj *bi.Query, direction lineage.Direction, depth int) (*walk.Lineage, error)
 }
 type BiSourceResolver interface {
 	Settings(ctx context.Context, obj *bi.Source) (*bi.Settings, error)
@@ -125,7 +128,7 @@ type ChartResolver interface {
 	Owner(ctx context.Context, obj *bi.Chart) (*string, error)
 	Tags(ctx context.Context, obj *bi.Chart) ([]string, error)
 	Labels(ctx context.Context, obj *bi.Chart) ([]*label.Label, error)
-	Lineage(ctx context.Context, obj *bi.Chart, direction lineage.Direction, depth int) (*lineage.Lineage, error)
+	Lineage(ctx context.Context, obj *bi.Chart, direction lineage.Direction, depth int) (*walk.Lineage, error)
 }
 type ComparisonResolver interface {
 	Impact(ctx context.Context, obj *check.Comparison) (*impact.Impact, error)
@@ -159,10 +162,18 @@ type DashboardResolver interface {
 	Owner(ctx context.Context, obj *bi.Dashboard) (*string, error)
 	Tags(ctx context.Context, obj *bi.Dashboard) ([]string, error)
 	Labels(ctx context.Context, obj *bi.Dashboard) ([]*label.Label, error)
-	Lineage(ctx context.Context, obj *bi.Dashboard, direction lineage.Direction, depth int) (*lineage.Lineage, error)
+	Lineage(ctx context.Context, obj *bi.Dashboard, direction lineage.Direction, depth int) (*walk.Lineage, error)
 }
 type DifferenceResolver interface {
 	ObjectKind(ctx context.Context, obj *sources.Change) (*ObjectKind, error)
+}
+type ExposureResolver interface {
+	Dependencies(ctx context.Context, obj *dbt.Exposure) ([]asset.Asset, error)
+	Annotation(ctx context.Context, obj *dbt.Exposure) (*notes.Annotation, error)
+	Owner(ctx context.Context, obj *dbt.Exposure) (*string, error)
+	Tags(ctx context.Context, obj *dbt.Exposure) ([]string, error)
+	Labels(ctx context.Context, obj *dbt.Exposure) ([]*label.Label, error)
+	Lineage(ctx context.Context, obj *dbt.Exposure, direction lineage.Direction, depth int) (*walk.Lineage, error)
 }
 type FieldResolver interface {
 	Default(ctx context.Context, obj *catalog.Field) (*string, error)
@@ -172,11 +183,12 @@ type FieldResolver interface {
 
 	Changes(ctx context.Context, obj *catalog.Field, since *time.Time, first int) ([]*catalog.Change, error)
 
+	Documentation(ctx context.Context, obj *catalog.Field) (*string, error)
 	Annotation(ctx context.Context, obj *catalog.Field) (*notes.Annotation, error)
 	Owner(ctx context.Context, obj *catalog.Field) (*string, error)
 	Tags(ctx context.Context, obj *catalog.Field) ([]string, error)
 	Labels(ctx context.Context, obj *catalog.Field) ([]*label.Label, error)
-	Lineage(ctx context.Context, obj *catalog.Field, direction lineage.Direction, depth int) (*lineage.Lineage, error)
+	Lineage(ctx context.Context, obj *catalog.Field, direction lineage.Direction, depth int) (*walk.Lineage, error)
 }
 type ForeignKeyResolver interface {
 	Target(ctx context.Context, obj *catalog.ForeignKey) (*catalog.Table, error)
@@ -197,7 +209,7 @@ type JobResolver interface {
 	Owner(ctx context.Context, obj *lineage.Job) (*string, error)
 	Tags(ctx context.Context, obj *lineage.Job) ([]string, error)
 	Labels(ctx context.Context, obj *lineage.Job) ([]*label.Label, error)
-	Lineage(ctx context.Context, obj *lineage.Job, direction lineage.Direction, depth int) (*lineage.Lineage, error)
+	Lineage(ctx context.Context, obj *lineage.Job, direction lineage.Direction, depth int) (*walk.Lineage, error)
 }
 type MappingResolver interface {
 	MappedFields(ctx context.Context, obj *catalog.Mapping) (*MappedFields, error)
@@ -207,7 +219,7 @@ type MappingResolver interface {
 	Owner(ctx context.Context, obj *catalog.Mapping) (*string, error)
 	Tags(ctx context.Context, obj *catalog.Mapping) ([]string, error)
 	Labels(ctx context.Context, obj *catalog.Mapping) ([]*label.Label, error)
-	Lineage(ctx context.Context, obj *catalog.Mapping, direction lineage.Direction, depth int) (*lineage.Lineage, error)
+	Lineage(ctx context.Context, obj *catalog.Mapping, direction lineage.Direction, depth int) (*walk.Lineage, error)
 }
 type MigrationCheckResolver interface {
 	Notes(ctx context.Context, obj *check.Report) ([]string, error)
@@ -231,6 +243,7 @@ type MutationResolver interface {
 	ConfirmPull(ctx context.Context, connection string) (*pull.Run, error)
 	DeleteJob(ctx context.Context, urn string) (bool, error)
 	ReportRunCount(ctx context.Context, namespace string, from time.Time, to time.Time, count int) (*producers.Reconciliation, error)
+	DeleteDbtProject(ctx context.Context, id string) (bool, error)
 	CreateBiSource(ctx context.Context, input BiSourceInput) (*bi.Source, error)
 	UpdateBiSource(ctx context.Context, input BiSourceInput) (*bi.Source, error)
 	PatchBiSource(ctx context.Context, name string, input BiSourcePatch, expectedRevision *int) (*bi.Source, error)
@@ -247,7 +260,7 @@ type PolicyResolver interface {
 	Owner(ctx context.Context, obj *catalog.Policy) (*string, error)
 	Tags(ctx context.Context, obj *catalog.Policy) ([]string, error)
 	Labels(ctx context.Context, obj *catalog.Policy) ([]*label.Label, error)
-	Lineage(ctx context.Context, obj *catalog.Policy, direction lineage.Direction, depth int) (*lineage.Lineage, error)
+	Lineage(ctx context.Context, obj *catalog.Policy, direction lineage.Direction, depth int) (*walk.Lineage, error)
 }
 type PullPlanResolver interface {
 	NextRunAt(ctx context.Context, obj *PullPlan) (*time.Time, error)
@@ -261,6 +274,8 @@ type QueryResolver interface {
 	Asset(ctx context.Context, urn string) (asset.Asset, error)
 	AnnotationHistory(ctx context.Context, urn string, first int) ([]*notes.Annotation, error)
 	Dataset(ctx context.Context, namespace string, name string) (*catalog.Table, error)
+	DbtProjects(ctx context.Context) ([]*dbt.Import, error)
+	CheckDbt(ctx context.Context, target DbtTargetInput, waivers []string, connection *string, namespace *string, name *string) (*check.Report, error)
 	BiAsset(ctx context.Context, url string) (asset.Asset, error)
 	Assets(ctx context.Context, filter *AssetFilter, first int, after *string) (*AssetPage, error)
 	Search(ctx context.Context, text string, filter *AssetFilter, first int, after *string) (*AssetPage, error)
@@ -274,7 +289,7 @@ type RoutineResolver interface {
 	Owner(ctx context.Context, obj *catalog.Routine) (*string, error)
 	Tags(ctx context.Context, obj *catalog.Routine) ([]string, error)
 	Labels(ctx context.Context, obj *catalog.Routine) ([]*label.Label, error)
-	Lineage(ctx context.Context, obj *catalog.Routine, direction lineage.Direction, depth int) (*lineage.Lineage, error)
+	Lineage(ctx context.Context, obj *catalog.Routine, direction lineage.Direction, depth int) (*walk.Lineage, error)
 }
 type SchemaChangeResolver interface {
 	Version(ctx context.Context, obj *catalog.Change) (*catalog.Version, error)
@@ -308,13 +323,15 @@ type StatementResolver interface {
 	Owner(ctx context.Context, obj *querylog.Statement) (*string, error)
 	Tags(ctx context.Context, obj *querylog.Statement) ([]string, error)
 	Labels(ctx context.Context, obj *querylog.Statement) ([]*label.Label, error)
-	Lineage(ctx context.Context, obj *querylog.Statement, direction lineage.Direction, depth int) (*lineage.Lineage, error)
+	Lineage(ctx context.Context, obj *querylog.Statement, direction lineage.Direction, depth int) (*walk.Lineage, error)
 }
 type SubscriptionResolver interface {
 	SchemaChanged(ctx context.Context, connection *string) (<-chan *catalog.Version, error)
 }
 type TableResolver interface {
 	WhySkeleton(ctx context.Context, obj *catalog.Table) (*string, error)
+
+	Documentation(ctx context.Context, obj *catalog.Table) (*string, error)
 
 	Field(ctx context.Context, obj *catalog.Table, name string) (*catalog.Field, error)
 
@@ -334,7 +351,7 @@ type TableResolver interface {
 	Owner(ctx context.Context, obj *catalog.Table) (*string, error)
 	Tags(ctx context.Context, obj *catalog.Table) ([]string, error)
 	Labels(ctx context.Context, obj *catalog.Table) ([]*label.Label, error)
-	Lineage(ctx context.Context, obj *catalog.Table, direction lineage.Direction, depth int) (*lineage.Lineage, error)
+	Lineage(ctx context.Context, obj *catalog.Table, direction lineage.Direction, depth int) (*walk.Lineage, error)
 }
 type TenantResolver interface {
 	Connections(ctx context.Context, obj *declared.Tenant, first int, after *string) (*ConnectionPage, error)
@@ -356,7 +373,7 @@ type TriggerResolver interface {
 	Owner(ctx context.Context, obj *catalog.Trigger) (*string, error)
 	Tags(ctx context.Context, obj *catalog.Trigger) ([]string, error)
 	Labels(ctx context.Context, obj *catalog.Trigger) ([]*label.Label, error)
-	Lineage(ctx context.Context, obj *catalog.Trigger, direction lineage.Direction, depth int) (*lineage.Lineage, error)
+	Lineage(ctx context.Context, obj *catalog.Trigger, direction lineage.Direction, depth int) (*walk.Lineage, error)
 }
 
 // endregion ************************** generated!.gotpl **************************
@@ -389,6 +406,7 @@ func (e *executableSchema) Exec(ctx context.Context) graphql.ResponseHandler {
 			graphql.NewInputUnmarshaler("BiSourcePatch", ec.unmarshalInputBiSourcePatch),
 			graphql.NewInputUnmarshaler("ConnectionInput", ec.unmarshalInputConnectionInput),
 			graphql.NewInputUnmarshaler("ConnectionPatch", ec.unmarshalInputConnectionPatch),
+			graphql.NewInputUnmarshaler("DbtTargetInput", ec.unmarshalInputDbtTargetInput),
 			graphql.NewInputUnmarshaler("MappingInput", ec.unmarshalInputMappingInput),
 			graphql.NewInputUnmarshaler("MigrationFile", ec.unmarshalInputMigrationFile),
 			graphql.NewInputUnmarshaler("MigrationVariable", ec.unmarshalInputMigrationVariable),
@@ -554,6 +572,21 @@ type Query {
     "Such as shop.public.orders."
     name: String!
   ): Table @requires(role: READER)
+  "The dbt projects that were imported, by name."
+  dbtProjects: [DbtProject!]! @requires(role: READER)
+  "What would break if an imported dbt project became another. The last three arguments choose among its imports."
+  checkDbt(
+    "The changed project, compiled for any target."
+    target: DbtTargetInput!
+    "As for checkMigration."
+    waivers: [String!]
+    "The connection that it was imported to."
+    connection: String
+    "The namespace that it was imported to."
+    namespace: String
+    "The name that it was imported under."
+    name: String
+  ): MigrationCheck! @requires(role: READER)
   "The dashboard or chart at an address copied from a BI tool."
   biAsset(
     "The address."
@@ -717,6 +750,11 @@ type Mutation {
     count: Int!
   ): Reconciliation! @requires(role: PRODUCER)
 
+  "Removes an imported dbt project, with its lineage, documentation and exposures. ADMIN only."
+  deleteDbtProject(
+    "As dbtProjects gives it."
+    id: ID!
+  ): Boolean! @requires(role: ADMIN)
   "Registers a BI tool. ADMIN only."
   createBiSource(
     "The new source."
@@ -1478,6 +1516,8 @@ type Table implements Asset {
   sampled: Boolean!
   "The source's own comment, replaced by every snapshot."
   comment: String
+  "What a producer, such as dbt, says of it. Neither a snapshot nor an annotation touches it."
+  documentation: String
   "In the table's own order."
   fields: [Field!]!
   "Null if there is none."
@@ -1571,6 +1611,8 @@ type Field implements Asset {
   table: Table!
   "The source's own comment, replaced by every snapshot."
   comment: String
+  "What a producer, such as dbt, says of it. Neither a snapshot nor an annotation touches it."
+  documentation: String
   "What people wrote here. No snapshot touches it."
   annotation: Annotation
   "Whom to call: from the annotation, else a pattern of the config file, else its producer or BI tool, else its connection."
@@ -2356,6 +2398,8 @@ enum AssetKind {
   POLICY
   "A Statement. Search finds one only where its filter names this kind."
   STATEMENT
+  "An Exposure."
+  EXPOSURE
 }
 
 "An asset must meet every part that is set."
@@ -2435,6 +2479,8 @@ enum Evidence {
   BI
   "A saved mapping."
   MAPPING
+  "An imported dbt project. A step that an event or a view shows as well is given once, as that."
+  DBT
 }
 
 "One step of lineage."
@@ -2576,14 +2622,16 @@ enum ProposedChangeKind {
   RETYPE
 }
 
-"One change that someone is about to make."
+"One change that someone is about to make. It has a urn, or else a connection and a table."
 input ProposedChangeInput {
   "What is done."
   kind: ProposedChangeKind! = DROP
+  "Any asset, in place of connection, table and field."
+  urn: ID
   "The connection's name."
-  connection: String!
+  connection: String
   "Any spelling that the database itself would resolve."
-  table: String!
+  table: String
   "Left out: the whole table."
   field: String
 }
@@ -2976,6 +3024,75 @@ type AssetPage {
   "How to get the next page."
   pageInfo: PageInfo!
 }
+
+"A dbt project, as it was last imported to one place."
+type DbtProject {
+  "Opaque. It stays the same from one import to the next."
+  id: ID!
+  "The project's own, unless the import was given another."
+  name: String!
+  "As in dbt_project.yml."
+  project: String!
+  "Where its tables are. Null where a namespace was given."
+  connection: Connection
+  "Their OpenLineage namespace. Null where a connection was given."
+  namespace: String
+  "When it was last imported."
+  importedAt: Time!
+  "How many it has, without the ephemeral ones."
+  models: Int!
+  "How many it has."
+  seeds: Int!
+  "How many it has."
+  snapshots: Int!
+  "How many tables it reads as sources."
+  sources: Int!
+  "How many it has."
+  exposures: Int!
+}
+
+"The files of a dbt target folder. They are never stored or logged."
+input DbtTargetInput {
+  "An object with the keys manifest and, if there is one, catalog."
+  json: String!
+}
+
+"A use that a dbt project declares. It names no columns, so it may use any of its tables'."
+type Exposure implements Asset {
+  "Opaque. It stays the same from one import to the next."
+  urn: ID!
+  "As the project calls it."
+  name: String!
+  "Its title for people."
+  label: String
+  "dbt's word for it: dashboard, notebook, analysis, ml or application."
+  exposureType: String
+  "The name of its DbtProject."
+  project: String!
+  "Where it opens."
+  url: String
+  "Its description in the project."
+  documentation: String
+  "The address of the owner that the project names."
+  ownerEmail: String
+  "The tables that it depends on, also through metrics and ephemeral models."
+  dependencies: [Asset!]!
+  "What people wrote here. No snapshot touches it."
+  annotation: Annotation
+  "Whom to call: from the annotation, else a pattern of the config file, else its producer or BI tool, else its connection."
+  owner: String
+  "Those of the annotation, of the config file's patterns and of its producer."
+  tags: [String!]!
+  "Its owner and its tags, with where each comes from."
+  labels: [Label!]!
+  "What it comes from, or what it feeds."
+  lineage(
+    "Which way to walk."
+    direction: Direction!
+    "How many edges to follow."
+    depth: Int! = 3
+  ): Lineage!
+}
 `, BuiltIn: false},
 }
 var parsedSchema = gqlparser.MustLoadSchema(schemaSources...)
@@ -3364,6 +3481,34 @@ func (ec *executionContext) childFields_DataType(ctx context.Context, field grap
 	return nil, fmt.Errorf("no field named %q was found under type DataType", field.Name)
 }
 
+func (ec *executionContext) childFields_DbtProject(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "id":
+		return ec.fieldContext_DbtProject_id(ctx, field)
+	case "name":
+		return ec.fieldContext_DbtProject_name(ctx, field)
+	case "project":
+		return ec.fieldContext_DbtProject_project(ctx, field)
+	case "connection":
+		return ec.fieldContext_DbtProject_connection(ctx, field)
+	case "namespace":
+		return ec.fieldContext_DbtProject_namespace(ctx, field)
+	case "importedAt":
+		return ec.fieldContext_DbtProject_importedAt(ctx, field)
+	case "models":
+		return ec.fieldContext_DbtProject_models(ctx, field)
+	case "seeds":
+		return ec.fieldContext_DbtProject_seeds(ctx, field)
+	case "snapshots":
+		return ec.fieldContext_DbtProject_snapshots(ctx, field)
+	case "sources":
+		return ec.fieldContext_DbtProject_sources(ctx, field)
+	case "exposures":
+		return ec.fieldContext_DbtProject_exposures(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type DbtProject", field.Name)
+}
+
 func (ec *executionContext) childFields_Difference(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
 	case "kind":
@@ -3430,6 +3575,8 @@ func (ec *executionContext) childFields_Field(ctx context.Context, field graphql
 		return ec.fieldContext_Field_table(ctx, field)
 	case "comment":
 		return ec.fieldContext_Field_comment(ctx, field)
+	case "documentation":
+		return ec.fieldContext_Field_documentation(ctx, field)
 	case "annotation":
 		return ec.fieldContext_Field_annotation(ctx, field)
 	case "owner":
@@ -4052,6 +4199,8 @@ func (ec *executionContext) childFields_Table(ctx context.Context, field graphql
 		return ec.fieldContext_Table_sampled(ctx, field)
 	case "comment":
 		return ec.fieldContext_Table_comment(ctx, field)
+	case "documentation":
+		return ec.fieldContext_Table_documentation(ctx, field)
 	case "fields":
 		return ec.fieldContext_Table_fields(ctx, field)
 	case "field":
@@ -4728,6 +4877,28 @@ func (ec *executionContext) field_Dashboard_lineage_args(ctx context.Context, ra
 	return args, nil
 }
 
+func (ec *executionContext) field_Exposure_lineage_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "direction",
+		func(ctx context.Context, v any) (lineage.Direction, error) {
+			return ec.unmarshalNDirection2githubᚗcomᚋschemagateᚋschemagateᚋinternalᚋlineageᚐDirection(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["direction"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "depth",
+		func(ctx context.Context, v any) (int, error) {
+			return ec.unmarshalNInt2int(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["depth"] = arg1
+	return args, nil
+}
+
 func (ec *executionContext) field_Field_changes_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
 	var err error
 	args := map[string]any{}
@@ -4999,6 +5170,20 @@ func (ec *executionContext) field_Mutation_deleteConnection_args(ctx context.Con
 		return nil, err
 	}
 	args["name"] = arg0
+	return args, nil
+}
+
+func (ec *executionContext) field_Mutation_deleteDbtProject_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "id",
+		func(ctx context.Context, v any) (string, error) {
+			return ec.unmarshalNID2string(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["id"] = arg0
 	return args, nil
 }
 
@@ -5489,6 +5674,52 @@ func (ec *executionContext) field_Query_biAsset_args(ctx context.Context, rawArg
 		return nil, err
 	}
 	args["url"] = arg0
+	return args, nil
+}
+
+func (ec *executionContext) field_Query_checkDbt_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "target",
+		func(ctx context.Context, v any) (DbtTargetInput, error) {
+			return ec.unmarshalNDbtTargetInput2githubᚗcomᚋschemagateᚋschemagateᚋgraphᚐDbtTargetInput(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["target"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "waivers",
+		func(ctx context.Context, v any) ([]string, error) {
+			return ec.unmarshalOString2ᚕstringᚄ(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["waivers"] = arg1
+	arg2, err := graphql.ProcessArgField(ctx, rawArgs, "connection",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["connection"] = arg2
+	arg3, err := graphql.ProcessArgField(ctx, rawArgs, "namespace",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["namespace"] = arg3
+	arg4, err := graphql.ProcessArgField(ctx, rawArgs, "name",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["name"] = arg4
 	return args, nil
 }
 
@@ -7086,8 +7317,8 @@ func (ec *executionContext) _BiDataset_lineage(ctx context.Context, field graphq
 			return ec.Resolvers.BiDataset().Lineage(ctx, obj, fc.Args["direction"].(lineage.Direction), fc.Args["depth"].(int))
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v *lineage.Lineage) graphql.Marshaler {
-			return ec.marshalNLineage2ᚖgithubᚗcomᚋschemagateᚋschemagateᚋinternalᚋlineageᚐLineage(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v *walk.Lineage) graphql.Marshaler {
+			return ec.marshalNLineage2ᚖgithubᚗcomᚋschemagateᚋschemagateᚋinternalᚋlineageᚋwalkᚐLineage(ctx, selections, v)
 		},
 		true,
 		true,
@@ -7419,8 +7650,8 @@ func (ec *executionContext) _BiQuery_lineage(ctx context.Context, field graphql.
 			return ec.Resolvers.BiQuery().Lineage(ctx, obj, fc.Args["direction"].(lineage.Direction), fc.Args["depth"].(int))
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v *lineage.Lineage) graphql.Marshaler {
-			return ec.marshalNLineage2ᚖgithubᚗcomᚋschemagateᚋschemagateᚋinternalᚋlineageᚐLineage(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v *walk.Lineage) graphql.Marshaler {
+			return ec.marshalNLineage2ᚖgithubᚗcomᚋschemagateᚋschemagateᚋinternalᚋlineageᚋwalkᚐLineage(ctx, selections, v)
 		},
 		true,
 		true,
@@ -8198,8 +8429,8 @@ func (ec *executionContext) _Chart_lineage(ctx context.Context, field graphql.Co
 			return ec.Resolvers.Chart().Lineage(ctx, obj, fc.Args["direction"].(lineage.Direction), fc.Args["depth"].(int))
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v *lineage.Lineage) graphql.Marshaler {
-			return ec.marshalNLineage2ᚖgithubᚗcomᚋschemagateᚋschemagateᚋinternalᚋlineageᚐLineage(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v *walk.Lineage) graphql.Marshaler {
+			return ec.marshalNLineage2ᚖgithubᚗcomᚋschemagateᚋschemagateᚋinternalᚋlineageᚋwalkᚐLineage(ctx, selections, v)
 		},
 		true,
 		true,
@@ -10041,8 +10272,8 @@ func (ec *executionContext) _Dashboard_lineage(ctx context.Context, field graphq
 			return ec.Resolvers.Dashboard().Lineage(ctx, obj, fc.Args["direction"].(lineage.Direction), fc.Args["depth"].(int))
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v *lineage.Lineage) graphql.Marshaler {
-			return ec.marshalNLineage2ᚖgithubᚗcomᚋschemagateᚋschemagateᚋinternalᚋlineageᚐLineage(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v *walk.Lineage) graphql.Marshaler {
+			return ec.marshalNLineage2ᚖgithubᚗcomᚋschemagateᚋschemagateᚋinternalᚋlineageᚋwalkᚐLineage(ctx, selections, v)
 		},
 		true,
 		true,
@@ -10417,6 +10648,268 @@ func (ec *executionContext) fieldContext_DataType_comment(_ context.Context, fie
 	return graphql.NewScalarFieldContext("DataType", field, false, false, "String")
 }
 
+func (ec *executionContext) _DbtProject_id(ctx context.Context, field graphql.CollectedField, obj *dbt.Import) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_DbtProject_id(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.ID, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNID2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_DbtProject_id(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("DbtProject", field, false, false, "ID")
+}
+
+func (ec *executionContext) _DbtProject_name(ctx context.Context, field graphql.CollectedField, obj *dbt.Import) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_DbtProject_name(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Name, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_DbtProject_name(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("DbtProject", field, false, false, "String")
+}
+
+func (ec *executionContext) _DbtProject_project(ctx context.Context, field graphql.CollectedField, obj *dbt.Import) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_DbtProject_project(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Project, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_DbtProject_project(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("DbtProject", field, false, false, "String")
+}
+
+func (ec *executionContext) _DbtProject_connection(ctx context.Context, field graphql.CollectedField, obj *dbt.Import) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_DbtProject_connection(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Connection, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *catalog.Connection) graphql.Marshaler {
+			return ec.marshalOConnection2ᚖgithubᚗcomᚋschemagateᚋschemagateᚋinternalᚋcatalogᚐConnection(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_DbtProject_connection(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "DbtProject",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Connection(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _DbtProject_namespace(ctx context.Context, field graphql.CollectedField, obj *dbt.Import) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_DbtProject_namespace(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Namespace, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalOString2string(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_DbtProject_namespace(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("DbtProject", field, false, false, "String")
+}
+
+func (ec *executionContext) _DbtProject_importedAt(ctx context.Context, field graphql.CollectedField, obj *dbt.Import) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_DbtProject_importedAt(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.ImportedAt, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v time.Time) graphql.Marshaler {
+			return ec.marshalNTime2timeᚐTime(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_DbtProject_importedAt(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("DbtProject", field, false, false, "Time")
+}
+
+func (ec *executionContext) _DbtProject_models(ctx context.Context, field graphql.CollectedField, obj *dbt.Import) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_DbtProject_models(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Models, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int) graphql.Marshaler {
+			return ec.marshalNInt2int(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_DbtProject_models(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("DbtProject", field, false, false, "Int")
+}
+
+func (ec *executionContext) _DbtProject_seeds(ctx context.Context, field graphql.CollectedField, obj *dbt.Import) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_DbtProject_seeds(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Seeds, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int) graphql.Marshaler {
+			return ec.marshalNInt2int(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_DbtProject_seeds(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("DbtProject", field, false, false, "Int")
+}
+
+func (ec *executionContext) _DbtProject_snapshots(ctx context.Context, field graphql.CollectedField, obj *dbt.Import) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_DbtProject_snapshots(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Snapshots, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int) graphql.Marshaler {
+			return ec.marshalNInt2int(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_DbtProject_snapshots(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("DbtProject", field, false, false, "Int")
+}
+
+func (ec *executionContext) _DbtProject_sources(ctx context.Context, field graphql.CollectedField, obj *dbt.Import) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_DbtProject_sources(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Sources, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int) graphql.Marshaler {
+			return ec.marshalNInt2int(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_DbtProject_sources(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("DbtProject", field, false, false, "Int")
+}
+
+func (ec *executionContext) _DbtProject_exposures(ctx context.Context, field graphql.CollectedField, obj *dbt.Import) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_DbtProject_exposures(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Exposures, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int) graphql.Marshaler {
+			return ec.marshalNInt2int(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_DbtProject_exposures(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("DbtProject", field, false, false, "Int")
+}
+
 func (ec *executionContext) _Difference_kind(ctx context.Context, field graphql.CollectedField, obj *sources.Change) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -10739,6 +11232,376 @@ func (ec *executionContext) fieldContext_EngineInfo_settings(_ context.Context, 
 	return graphql.NewScalarFieldContext("EngineInfo", field, false, false, "String")
 }
 
+func (ec *executionContext) _Exposure_urn(ctx context.Context, field graphql.CollectedField, obj *dbt.Exposure) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Exposure_urn(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.URN(), nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v asset.URN) graphql.Marshaler {
+			return ec.marshalNID2githubᚗcomᚋschemagateᚋschemagateᚋinternalᚋassetᚐURN(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Exposure_urn(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Exposure", field, true, false, "ID")
+}
+
+func (ec *executionContext) _Exposure_name(ctx context.Context, field graphql.CollectedField, obj *dbt.Exposure) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Exposure_name(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Name, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Exposure_name(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Exposure", field, false, false, "String")
+}
+
+func (ec *executionContext) _Exposure_label(ctx context.Context, field graphql.CollectedField, obj *dbt.Exposure) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Exposure_label(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Label, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalOString2string(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Exposure_label(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Exposure", field, false, false, "String")
+}
+
+func (ec *executionContext) _Exposure_exposureType(ctx context.Context, field graphql.CollectedField, obj *dbt.Exposure) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Exposure_exposureType(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Type, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalOString2string(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Exposure_exposureType(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Exposure", field, false, false, "String")
+}
+
+func (ec *executionContext) _Exposure_project(ctx context.Context, field graphql.CollectedField, obj *dbt.Exposure) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Exposure_project(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Project, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Exposure_project(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Exposure", field, false, false, "String")
+}
+
+func (ec *executionContext) _Exposure_url(ctx context.Context, field graphql.CollectedField, obj *dbt.Exposure) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Exposure_url(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.URL, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalOString2string(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Exposure_url(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Exposure", field, false, false, "String")
+}
+
+func (ec *executionContext) _Exposure_documentation(ctx context.Context, field graphql.CollectedField, obj *dbt.Exposure) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Exposure_documentation(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Description(), nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalOString2string(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Exposure_documentation(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Exposure", field, true, false, "String")
+}
+
+func (ec *executionContext) _Exposure_ownerEmail(ctx context.Context, field graphql.CollectedField, obj *dbt.Exposure) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Exposure_ownerEmail(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.OwnerEmail, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalOString2string(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Exposure_ownerEmail(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Exposure", field, false, false, "String")
+}
+
+func (ec *executionContext) _Exposure_dependencies(ctx context.Context, field graphql.CollectedField, obj *dbt.Exposure) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Exposure_dependencies(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.Exposure().Dependencies(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []asset.Asset) graphql.Marshaler {
+			return ec.marshalNAsset2ᚕgithubᚗcomᚋschemagateᚋschemagateᚋinternalᚋassetᚐAssetᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Exposure_dependencies(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Exposure",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return nil, errors.New("FieldContext.Child cannot be called on type INTERFACE")
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Exposure_annotation(ctx context.Context, field graphql.CollectedField, obj *dbt.Exposure) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Exposure_annotation(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.Exposure().Annotation(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *notes.Annotation) graphql.Marshaler {
+			return ec.marshalOAnnotation2ᚖgithubᚗcomᚋschemagateᚋschemagateᚋinternalᚋcatalogᚋnotesᚐAnnotation(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Exposure_annotation(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Exposure",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Annotation(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Exposure_owner(ctx context.Context, field graphql.CollectedField, obj *dbt.Exposure) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Exposure_owner(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.Exposure().Owner(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
+			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Exposure_owner(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Exposure", field, true, true, "String")
+}
+
+func (ec *executionContext) _Exposure_tags(ctx context.Context, field graphql.CollectedField, obj *dbt.Exposure) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Exposure_tags(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.Exposure().Tags(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []string) graphql.Marshaler {
+			return ec.marshalNString2ᚕstringᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Exposure_tags(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Exposure", field, true, true, "String")
+}
+
+func (ec *executionContext) _Exposure_labels(ctx context.Context, field graphql.CollectedField, obj *dbt.Exposure) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Exposure_labels(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.Exposure().Labels(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*label.Label) graphql.Marshaler {
+			return ec.marshalNLabel2ᚕᚖgithubᚗcomᚋschemagateᚋschemagateᚋinternalᚋcatalogᚋlabelᚐLabelᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Exposure_labels(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Exposure",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Label(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Exposure_lineage(ctx context.Context, field graphql.CollectedField, obj *dbt.Exposure) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Exposure_lineage(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Exposure().Lineage(ctx, obj, fc.Args["direction"].(lineage.Direction), fc.Args["depth"].(int))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *walk.Lineage) graphql.Marshaler {
+			return ec.marshalNLineage2ᚖgithubᚗcomᚋschemagateᚋschemagateᚋinternalᚋlineageᚋwalkᚐLineage(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Exposure_lineage(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Exposure",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Lineage(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Exposure_lineage_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
 func (ec *executionContext) _Field_urn(ctx context.Context, field graphql.CollectedField, obj *catalog.Field) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -11054,6 +11917,29 @@ func (ec *executionContext) fieldContext_Field_comment(_ context.Context, field 
 	return graphql.NewScalarFieldContext("Field", field, false, false, "String")
 }
 
+func (ec *executionContext) _Field_documentation(ctx context.Context, field graphql.CollectedField, obj *catalog.Field) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Field_documentation(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.Field().Documentation(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
+			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Field_documentation(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Field", field, true, true, "String")
+}
+
 func (ec *executionContext) _Field_annotation(ctx context.Context, field graphql.CollectedField, obj *catalog.Field) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -11177,8 +12063,8 @@ func (ec *executionContext) _Field_lineage(ctx context.Context, field graphql.Co
 			return ec.Resolvers.Field().Lineage(ctx, obj, fc.Args["direction"].(lineage.Direction), fc.Args["depth"].(int))
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v *lineage.Lineage) graphql.Marshaler {
-			return ec.marshalNLineage2ᚖgithubᚗcomᚋschemagateᚋschemagateᚋinternalᚋlineageᚐLineage(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v *walk.Lineage) graphql.Marshaler {
+			return ec.marshalNLineage2ᚖgithubᚗcomᚋschemagateᚋschemagateᚋinternalᚋlineageᚋwalkᚐLineage(ctx, selections, v)
 		},
 		true,
 		true,
@@ -12522,8 +13408,8 @@ func (ec *executionContext) _Job_lineage(ctx context.Context, field graphql.Coll
 			return ec.Resolvers.Job().Lineage(ctx, obj, fc.Args["direction"].(lineage.Direction), fc.Args["depth"].(int))
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v *lineage.Lineage) graphql.Marshaler {
-			return ec.marshalNLineage2ᚖgithubᚗcomᚋschemagateᚋschemagateᚋinternalᚋlineageᚐLineage(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v *walk.Lineage) graphql.Marshaler {
+			return ec.marshalNLineage2ᚖgithubᚗcomᚋschemagateᚋschemagateᚋinternalᚋlineageᚋwalkᚐLineage(ctx, selections, v)
 		},
 		true,
 		true,
@@ -12783,7 +13669,7 @@ func (ec *executionContext) fieldContext_LimitExceeded_actual(_ context.Context,
 	return graphql.NewScalarFieldContext("LimitExceeded", field, false, false, "Int")
 }
 
-func (ec *executionContext) _Lineage_nodes(ctx context.Context, field graphql.CollectedField, obj *lineage.Lineage) (ret graphql.Marshaler) {
+func (ec *executionContext) _Lineage_nodes(ctx context.Context, field graphql.CollectedField, obj *walk.Lineage) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -12815,7 +13701,7 @@ func (ec *executionContext) fieldContext_Lineage_nodes(_ context.Context, field 
 	return fc, nil
 }
 
-func (ec *executionContext) _Lineage_edges(ctx context.Context, field graphql.CollectedField, obj *lineage.Lineage) (ret graphql.Marshaler) {
+func (ec *executionContext) _Lineage_edges(ctx context.Context, field graphql.CollectedField, obj *walk.Lineage) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -12827,8 +13713,8 @@ func (ec *executionContext) _Lineage_edges(ctx context.Context, field graphql.Co
 			return obj.Edges, nil
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v []*lineage.Edge) graphql.Marshaler {
-			return ec.marshalNLineageEdge2ᚕᚖgithubᚗcomᚋschemagateᚋschemagateᚋinternalᚋlineageᚐEdgeᚄ(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v []*walk.Edge) graphql.Marshaler {
+			return ec.marshalNLineageEdge2ᚕᚖgithubᚗcomᚋschemagateᚋschemagateᚋinternalᚋlineageᚋwalkᚐEdgeᚄ(ctx, selections, v)
 		},
 		true,
 		true,
@@ -12847,7 +13733,7 @@ func (ec *executionContext) fieldContext_Lineage_edges(_ context.Context, field 
 	return fc, nil
 }
 
-func (ec *executionContext) _Lineage_truncated(ctx context.Context, field graphql.CollectedField, obj *lineage.Lineage) (ret graphql.Marshaler) {
+func (ec *executionContext) _Lineage_truncated(ctx context.Context, field graphql.CollectedField, obj *walk.Lineage) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -12870,7 +13756,7 @@ func (ec *executionContext) fieldContext_Lineage_truncated(_ context.Context, fi
 	return graphql.NewScalarFieldContext("Lineage", field, false, false, "Boolean")
 }
 
-func (ec *executionContext) _LineageEdge_from(ctx context.Context, field graphql.CollectedField, obj *lineage.Edge) (ret graphql.Marshaler) {
+func (ec *executionContext) _LineageEdge_from(ctx context.Context, field graphql.CollectedField, obj *walk.Edge) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -12902,7 +13788,7 @@ func (ec *executionContext) fieldContext_LineageEdge_from(_ context.Context, fie
 	return fc, nil
 }
 
-func (ec *executionContext) _LineageEdge_to(ctx context.Context, field graphql.CollectedField, obj *lineage.Edge) (ret graphql.Marshaler) {
+func (ec *executionContext) _LineageEdge_to(ctx context.Context, field graphql.CollectedField, obj *walk.Edge) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -12934,7 +13820,7 @@ func (ec *executionContext) fieldContext_LineageEdge_to(_ context.Context, field
 	return fc, nil
 }
 
-func (ec *executionContext) _LineageEdge_kind(ctx context.Context, field graphql.CollectedField, obj *lineage.Edge) (ret graphql.Marshaler) {
+func (ec *executionContext) _LineageEdge_kind(ctx context.Context, field graphql.CollectedField, obj *walk.Edge) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -12957,7 +13843,7 @@ func (ec *executionContext) fieldContext_LineageEdge_kind(_ context.Context, fie
 	return graphql.NewScalarFieldContext("LineageEdge", field, false, false, "FlowKind")
 }
 
-func (ec *executionContext) _LineageEdge_evidence(ctx context.Context, field graphql.CollectedField, obj *lineage.Edge) (ret graphql.Marshaler) {
+func (ec *executionContext) _LineageEdge_evidence(ctx context.Context, field graphql.CollectedField, obj *walk.Edge) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -12980,7 +13866,7 @@ func (ec *executionContext) fieldContext_LineageEdge_evidence(_ context.Context,
 	return graphql.NewScalarFieldContext("LineageEdge", field, false, false, "Evidence")
 }
 
-func (ec *executionContext) _LineageEdge_code(ctx context.Context, field graphql.CollectedField, obj *lineage.Edge) (ret graphql.Marshaler) {
+func (ec *executionContext) _LineageEdge_code(ctx context.Context, field graphql.CollectedField, obj *walk.Edge) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -13012,7 +13898,7 @@ func (ec *executionContext) fieldContext_LineageEdge_code(_ context.Context, fie
 	return fc, nil
 }
 
-func (ec *executionContext) _LineageEdge_job(ctx context.Context, field graphql.CollectedField, obj *lineage.Edge) (ret graphql.Marshaler) {
+func (ec *executionContext) _LineageEdge_job(ctx context.Context, field graphql.CollectedField, obj *walk.Edge) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -13044,7 +13930,7 @@ func (ec *executionContext) fieldContext_LineageEdge_job(_ context.Context, fiel
 	return fc, nil
 }
 
-func (ec *executionContext) _LineageEdge_lastSeenAt(ctx context.Context, field graphql.CollectedField, obj *lineage.Edge) (ret graphql.Marshaler) {
+func (ec *executionContext) _LineageEdge_lastSeenAt(ctx context.Context, field graphql.CollectedField, obj *walk.Edge) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -13067,7 +13953,7 @@ func (ec *executionContext) fieldContext_LineageEdge_lastSeenAt(_ context.Contex
 	return graphql.NewScalarFieldContext("LineageEdge", field, false, false, "Time")
 }
 
-func (ec *executionContext) _LineageEdge_stale(ctx context.Context, field graphql.CollectedField, obj *lineage.Edge) (ret graphql.Marshaler) {
+func (ec *executionContext) _LineageEdge_stale(ctx context.Context, field graphql.CollectedField, obj *walk.Edge) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -13090,7 +13976,7 @@ func (ec *executionContext) fieldContext_LineageEdge_stale(_ context.Context, fi
 	return graphql.NewScalarFieldContext("LineageEdge", field, false, false, "Boolean")
 }
 
-func (ec *executionContext) _LineageEdge_silent(ctx context.Context, field graphql.CollectedField, obj *lineage.Edge) (ret graphql.Marshaler) {
+func (ec *executionContext) _LineageEdge_silent(ctx context.Context, field graphql.CollectedField, obj *walk.Edge) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -13372,8 +14258,8 @@ func (ec *executionContext) _Mapping_lineage(ctx context.Context, field graphql.
 			return ec.Resolvers.Mapping().Lineage(ctx, obj, fc.Args["direction"].(lineage.Direction), fc.Args["depth"].(int))
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v *lineage.Lineage) graphql.Marshaler {
-			return ec.marshalNLineage2ᚖgithubᚗcomᚋschemagateᚋschemagateᚋinternalᚋlineageᚐLineage(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v *walk.Lineage) graphql.Marshaler {
+			return ec.marshalNLineage2ᚖgithubᚗcomᚋschemagateᚋschemagateᚋinternalᚋlineageᚋwalkᚐLineage(ctx, selections, v)
 		},
 		true,
 		true,
@@ -14608,6 +15494,50 @@ func (ec *executionContext) fieldContext_Mutation_reportRunCount(ctx context.Con
 	return fc, nil
 }
 
+func (ec *executionContext) _Mutation_deleteDbtProject(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Mutation_deleteDbtProject(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Mutation().DeleteDbtProject(ctx, fc.Args["id"].(string))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v bool) graphql.Marshaler {
+			return ec.marshalNBoolean2bool(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Mutation_deleteDbtProject(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Mutation",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return nil, errors.New("field of type Boolean does not have child fields")
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Mutation_deleteDbtProject_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
 func (ec *executionContext) _Mutation_createBiSource(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -15526,8 +16456,8 @@ func (ec *executionContext) _Policy_lineage(ctx context.Context, field graphql.C
 			return ec.Resolvers.Policy().Lineage(ctx, obj, fc.Args["direction"].(lineage.Direction), fc.Args["depth"].(int))
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v *lineage.Lineage) graphql.Marshaler {
-			return ec.marshalNLineage2ᚖgithubᚗcomᚋschemagateᚋschemagateᚋinternalᚋlineageᚐLineage(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v *walk.Lineage) graphql.Marshaler {
+			return ec.marshalNLineage2ᚖgithubᚗcomᚋschemagateᚋschemagateᚋinternalᚋlineageᚋwalkᚐLineage(ctx, selections, v)
 		},
 		true,
 		true,
@@ -16379,6 +17309,82 @@ func (ec *executionContext) fieldContext_Query_dataset(ctx context.Context, fiel
 	return fc, nil
 }
 
+func (ec *executionContext) _Query_dbtProjects(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Query_dbtProjects(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.Query().DbtProjects(ctx)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*dbt.Import) graphql.Marshaler {
+			return ec.marshalNDbtProject2ᚕᚖgithubᚗcomᚋschemagateᚋschemagateᚋinternalᚋdbtᚐImportᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Query_dbtProjects(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Query",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_DbtProject(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Query_checkDbt(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Query_checkDbt(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Query().CheckDbt(ctx, fc.Args["target"].(DbtTargetInput), fc.Args["waivers"].([]string), fc.Args["connection"].(*string), fc.Args["namespace"].(*string), fc.Args["name"].(*string))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *check.Report) graphql.Marshaler {
+			return ec.marshalNMigrationCheck2ᚖgithubᚗcomᚋschemagateᚋschemagateᚋinternalᚋcheckᚐReport(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Query_checkDbt(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Query",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_MigrationCheck(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Query_checkDbt_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
 func (ec *executionContext) _Query_biAsset(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -17117,8 +18123,8 @@ func (ec *executionContext) _Routine_lineage(ctx context.Context, field graphql.
 			return ec.Resolvers.Routine().Lineage(ctx, obj, fc.Args["direction"].(lineage.Direction), fc.Args["depth"].(int))
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v *lineage.Lineage) graphql.Marshaler {
-			return ec.marshalNLineage2ᚖgithubᚗcomᚋschemagateᚋschemagateᚋinternalᚋlineageᚐLineage(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v *walk.Lineage) graphql.Marshaler {
+			return ec.marshalNLineage2ᚖgithubᚗcomᚋschemagateᚋschemagateᚋinternalᚋlineageᚋwalkᚐLineage(ctx, selections, v)
 		},
 		true,
 		true,
@@ -18679,8 +19685,8 @@ func (ec *executionContext) _Statement_lineage(ctx context.Context, field graphq
 			return ec.Resolvers.Statement().Lineage(ctx, obj, fc.Args["direction"].(lineage.Direction), fc.Args["depth"].(int))
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v *lineage.Lineage) graphql.Marshaler {
-			return ec.marshalNLineage2ᚖgithubᚗcomᚋschemagateᚋschemagateᚋinternalᚋlineageᚐLineage(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v *walk.Lineage) graphql.Marshaler {
+			return ec.marshalNLineage2ᚖgithubᚗcomᚋschemagateᚋschemagateᚋinternalᚋlineageᚋwalkᚐLineage(ctx, selections, v)
 		},
 		true,
 		true,
@@ -19046,6 +20052,29 @@ func (ec *executionContext) _Table_comment(ctx context.Context, field graphql.Co
 }
 func (ec *executionContext) fieldContext_Table_comment(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("Table", field, false, false, "String")
+}
+
+func (ec *executionContext) _Table_documentation(ctx context.Context, field graphql.CollectedField, obj *catalog.Table) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Table_documentation(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.Table().Documentation(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
+			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Table_documentation(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Table", field, true, true, "String")
 }
 
 func (ec *executionContext) _Table_fields(ctx context.Context, field graphql.CollectedField, obj *catalog.Table) (ret graphql.Marshaler) {
@@ -19674,8 +20703,8 @@ func (ec *executionContext) _Table_lineage(ctx context.Context, field graphql.Co
 			return ec.Resolvers.Table().Lineage(ctx, obj, fc.Args["direction"].(lineage.Direction), fc.Args["depth"].(int))
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v *lineage.Lineage) graphql.Marshaler {
-			return ec.marshalNLineage2ᚖgithubᚗcomᚋschemagateᚋschemagateᚋinternalᚋlineageᚐLineage(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v *walk.Lineage) graphql.Marshaler {
+			return ec.marshalNLineage2ᚖgithubᚗcomᚋschemagateᚋschemagateᚋinternalᚋlineageᚋwalkᚐLineage(ctx, selections, v)
 		},
 		true,
 		true,
@@ -20885,8 +21914,8 @@ func (ec *executionContext) _Trigger_lineage(ctx context.Context, field graphql.
 			return ec.Resolvers.Trigger().Lineage(ctx, obj, fc.Args["direction"].(lineage.Direction), fc.Args["depth"].(int))
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v *lineage.Lineage) graphql.Marshaler {
-			return ec.marshalNLineage2ᚖgithubᚗcomᚋschemagateᚋschemagateᚋinternalᚋlineageᚐLineage(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v *walk.Lineage) graphql.Marshaler {
+			return ec.marshalNLineage2ᚖgithubᚗcomᚋschemagateᚋschemagateᚋinternalᚋlineageᚋwalkᚐLineage(ctx, selections, v)
 		},
 		true,
 		true,
@@ -22699,6 +23728,48 @@ func UnmarshalConnectionPatch(ctx context.Context, raw any) (ConnectionPatch, er
 	return out, err
 }
 
+func (ec *executionContext) unmarshalInputDbtTargetInput(ctx context.Context, obj any) (DbtTargetInput, error) {
+	var it DbtTargetInput
+	if obj == nil {
+		return it, nil
+	}
+
+	asMap := map[string]any{}
+	for k, v := range obj.(map[string]any) {
+		asMap[k] = v
+	}
+
+	fieldsInOrder := [...]string{"json"}
+	for _, k := range fieldsInOrder {
+		v, ok := asMap[k]
+		if !ok {
+			continue
+		}
+		switch k {
+		case "json":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("json"))
+			data, err := ec.unmarshalNString2string(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.JSON = data
+		}
+	}
+	return it, nil
+}
+
+// UnmarshalDbtTargetInput unmarshals raw into the DbtTargetInput input type, using the
+// unmarshaler bound to ctx's request. Call it from a resolver to decode an input
+// object that was not passed as a field argument.
+//
+// ctx must come from a gqlgen request; outside one there is no unmarshaler to use
+// and the returned error says so.
+func UnmarshalDbtTargetInput(ctx context.Context, raw any) (DbtTargetInput, error) {
+	var out DbtTargetInput
+	err := graphql.UnmarshalNamedInputFromContext(ctx, "DbtTargetInput", raw, &out)
+	return out, err
+}
+
 func (ec *executionContext) unmarshalInputMappingInput(ctx context.Context, obj any) (MappingInput, error) {
 	var it MappingInput
 	if obj == nil {
@@ -22861,7 +23932,7 @@ func (ec *executionContext) unmarshalInputProposedChangeInput(ctx context.Contex
 		asMap["kind"] = "DROP"
 	}
 
-	fieldsInOrder := [...]string{"kind", "connection", "table", "field"}
+	fieldsInOrder := [...]string{"kind", "urn", "connection", "table", "field"}
 	for _, k := range fieldsInOrder {
 		v, ok := asMap[k]
 		if !ok {
@@ -22875,16 +23946,23 @@ func (ec *executionContext) unmarshalInputProposedChangeInput(ctx context.Contex
 				return it, err
 			}
 			it.Kind = data
+		case "urn":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("urn"))
+			data, err := ec.unmarshalOID2githubᚗcomᚋschemagateᚋschemagateᚋinternalᚋassetᚐURN(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.URN = data
 		case "connection":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("connection"))
-			data, err := ec.unmarshalNString2string(ctx, v)
+			data, err := ec.unmarshalOString2string(ctx, v)
 			if err != nil {
 				return it, err
 			}
 			it.Connection = data
 		case "table":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("table"))
-			data, err := ec.unmarshalNString2string(ctx, v)
+			data, err := ec.unmarshalOString2string(ctx, v)
 			if err != nil {
 				return it, err
 			}
@@ -23374,6 +24452,11 @@ func (ec *executionContext) _Asset(ctx context.Context, sel ast.SelectionSet, ob
 			return graphql.Null
 		}
 		return ec._Field(ctx, sel, obj)
+	case *dbt.Exposure:
+		if obj == nil {
+			return graphql.Null
+		}
+		return ec._Exposure(ctx, sel, obj)
 	case *bi.Dashboard:
 		if obj == nil {
 			return graphql.Null
@@ -24947,6 +26030,89 @@ func (ec *executionContext) _DataType(ctx context.Context, sel ast.SelectionSet,
 	return out
 }
 
+var dbtProjectImplementors = []string{"DbtProject"}
+
+func (ec *executionContext) _DbtProject(ctx context.Context, sel ast.SelectionSet, obj *dbt.Import) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, dbtProjectImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("DbtProject")
+		case "id":
+			out.Values[i] = ec._DbtProject_id(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "name":
+			out.Values[i] = ec._DbtProject_name(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "project":
+			out.Values[i] = ec._DbtProject_project(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "connection":
+			out.Values[i] = ec._DbtProject_connection(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "namespace":
+			out.Values[i] = ec._DbtProject_namespace(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "importedAt":
+			out.Values[i] = ec._DbtProject_importedAt(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "models":
+			out.Values[i] = ec._DbtProject_models(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "seeds":
+			out.Values[i] = ec._DbtProject_seeds(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "snapshots":
+			out.Values[i] = ec._DbtProject_snapshots(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "sources":
+			out.Values[i] = ec._DbtProject_sources(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "exposures":
+			out.Values[i] = ec._DbtProject_exposures(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
 var differenceImplementors = []string{"Difference"}
 
 func (ec *executionContext) _Difference(ctx context.Context, sel ast.SelectionSet, obj *sources.Change) graphql.Marshaler {
@@ -25074,6 +26240,110 @@ func (ec *executionContext) _EngineInfo(ctx context.Context, sel ast.SelectionSe
 	return out
 }
 
+var exposureImplementors = []string{"Exposure", "Asset"}
+
+func (ec *executionContext) _Exposure(ctx context.Context, sel ast.SelectionSet, obj *dbt.Exposure) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, exposureImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("Exposure")
+		case "urn":
+			out.Values[i] = ec._Exposure_urn(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "name":
+			out.Values[i] = ec._Exposure_name(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "label":
+			out.Values[i] = ec._Exposure_label(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "exposureType":
+			out.Values[i] = ec._Exposure_exposureType(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "project":
+			out.Values[i] = ec._Exposure_project(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "url":
+			out.Values[i] = ec._Exposure_url(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "documentation":
+			out.Values[i] = ec._Exposure_documentation(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "ownerEmail":
+			out.Values[i] = ec._Exposure_ownerEmail(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "dependencies":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Exposure_dependencies(ctx, field, obj)
+				})
+		case "annotation":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Exposure_annotation(ctx, field, obj)
+				})
+		case "owner":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Exposure_owner(ctx, field, obj)
+				})
+		case "tags":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Exposure_tags(ctx, field, obj)
+				})
+		case "labels":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Exposure_labels(ctx, field, obj)
+				})
+		case "lineage":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Exposure_lineage(ctx, field, obj)
+				})
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
 var fieldImplementors = []string{"Field", "Asset"}
 
 func (ec *executionContext) _Field(ctx context.Context, sel ast.SelectionSet, obj *catalog.Field) graphql.Marshaler {
@@ -25150,6 +26420,12 @@ func (ec *executionContext) _Field(ctx context.Context, sel ast.SelectionSet, ob
 			if out.Values[i] == graphql.RequiredNull {
 				atomic.AddUint32(&out.Invalids, 1)
 			}
+		case "documentation":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Field_documentation(ctx, field, obj)
+				})
 		case "annotation":
 			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
 				true, false,
@@ -25808,7 +27084,7 @@ func (ec *executionContext) _LimitExceeded(ctx context.Context, sel ast.Selectio
 
 var lineageImplementors = []string{"Lineage"}
 
-func (ec *executionContext) _Lineage(ctx context.Context, sel ast.SelectionSet, obj *lineage.Lineage) graphql.Marshaler {
+func (ec *executionContext) _Lineage(ctx context.Context, sel ast.SelectionSet, obj *walk.Lineage) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, lineageImplementors)
 
 	out := graphql.NewFieldSet(fields)
@@ -25851,7 +27127,7 @@ func (ec *executionContext) _Lineage(ctx context.Context, sel ast.SelectionSet, 
 
 var lineageEdgeImplementors = []string{"LineageEdge"}
 
-func (ec *executionContext) _LineageEdge(ctx context.Context, sel ast.SelectionSet, obj *lineage.Edge) graphql.Marshaler {
+func (ec *executionContext) _LineageEdge(ctx context.Context, sel ast.SelectionSet, obj *walk.Edge) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, lineageEdgeImplementors)
 
 	out := graphql.NewFieldSet(fields)
@@ -26313,6 +27589,13 @@ func (ec *executionContext) _Mutation(ctx context.Context, sel ast.SelectionSet)
 		case "reportRunCount":
 			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
 				return ec._Mutation_reportRunCount(ctx, field)
+			})
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "deleteDbtProject":
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Mutation_deleteDbtProject(ctx, field)
 			})
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
@@ -26888,6 +28171,18 @@ func (ec *executionContext) _Query(ctx context.Context, sel ast.SelectionSet) gr
 				true, false,
 				func(ctx context.Context) graphql.Marshaler {
 					return ec._Query_dataset(ctx, field)
+				})
+		case "dbtProjects":
+			out.ResolveRootConcurrently(innerCtx, ec.OperationContext, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Query_dbtProjects(ctx, field)
+				})
+		case "checkDbt":
+			out.ResolveRootConcurrently(innerCtx, ec.OperationContext, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Query_checkDbt(ctx, field)
 				})
 		case "biAsset":
 			out.ResolveRootConcurrently(innerCtx, ec.OperationContext, i,
@@ -27790,6 +29085,12 @@ func (ec *executionContext) _Table(ctx context.Context, sel ast.SelectionSet, ob
 			if out.Values[i] == graphql.RequiredNull {
 				atomic.AddUint32(&out.Invalids, 1)
 			}
+		case "documentation":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Table_documentation(ctx, field, obj)
+				})
 		case "fields":
 			out.Values[i] = ec._Table_fields(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
@@ -29200,6 +30501,35 @@ func (ec *executionContext) marshalNDataTypeKind2githubᚗcomᚋschemagateᚋsch
 	return res
 }
 
+func (ec *executionContext) marshalNDbtProject2ᚕᚖgithubᚗcomᚋschemagateᚋschemagateᚋinternalᚋdbtᚐImportᚄ(ctx context.Context, sel ast.SelectionSet, v []*dbt.Import) graphql.Marshaler {
+	ret := marshalList(ctx, len(v), func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalNDbtProject2ᚖgithubᚗcomᚋschemagateᚋschemagateᚋinternalᚋdbtᚐImport(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
+func (ec *executionContext) marshalNDbtProject2ᚖgithubᚗcomᚋschemagateᚋschemagateᚋinternalᚋdbtᚐImport(ctx context.Context, sel ast.SelectionSet, v *dbt.Import) graphql.Marshaler {
+	if v == nil {
+		graphql.AddInvalidNullError(ctx, "DbtProject!")
+		return graphql.Null
+	}
+	return ec._DbtProject(ctx, sel, v)
+}
+
+func (ec *executionContext) unmarshalNDbtTargetInput2githubᚗcomᚋschemagateᚋschemagateᚋgraphᚐDbtTargetInput(ctx context.Context, v any) (DbtTargetInput, error) {
+	res, err := ec.unmarshalInputDbtTargetInput(ctx, v)
+	return res, graphql.ErrorOnPath(ctx, err)
+}
+
 func (ec *executionContext) unmarshalNDeclarer2githubᚗcomᚋschemagateᚋschemagateᚋinternalᚋcatalogᚋdeclaredᚐDeclarer(ctx context.Context, v any) (declared.Declarer, error) {
 	tmp, err := graphql.UnmarshalString(v)
 	res := declared.Declarer(tmp)
@@ -29606,7 +30936,7 @@ func (ec *executionContext) marshalNLabelOrigin2githubᚗcomᚋschemagateᚋsche
 	return res
 }
 
-func (ec *executionContext) marshalNLineage2ᚖgithubᚗcomᚋschemagateᚋschemagateᚋinternalᚋlineageᚐLineage(ctx context.Context, sel ast.SelectionSet, v *lineage.Lineage) graphql.Marshaler {
+func (ec *executionContext) marshalNLineage2ᚖgithubᚗcomᚋschemagateᚋschemagateᚋinternalᚋlineageᚋwalkᚐLineage(ctx context.Context, sel ast.SelectionSet, v *walk.Lineage) graphql.Marshaler {
 	if v == nil {
 		graphql.AddInvalidNullError(ctx, "Lineage!")
 		return graphql.Null
@@ -29614,11 +30944,11 @@ func (ec *executionContext) marshalNLineage2ᚖgithubᚗcomᚋschemagateᚋschem
 	return ec._Lineage(ctx, sel, v)
 }
 
-func (ec *executionContext) marshalNLineageEdge2ᚕᚖgithubᚗcomᚋschemagateᚋschemagateᚋinternalᚋlineageᚐEdgeᚄ(ctx context.Context, sel ast.SelectionSet, v []*lineage.Edge) graphql.Marshaler {
+func (ec *executionContext) marshalNLineageEdge2ᚕᚖgithubᚗcomᚋschemagateᚋschemagateᚋinternalᚋlineageᚋwalkᚐEdgeᚄ(ctx context.Context, sel ast.SelectionSet, v []*walk.Edge) graphql.Marshaler {
 	ret := marshalList(ctx, len(v), func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
-		return ec.marshalNLineageEdge2ᚖgithubᚗcomᚋschemagateᚋschemagateᚋinternalᚋlineageᚐEdge(ctx, sel, v[i])
+		return ec.marshalNLineageEdge2ᚖgithubᚗcomᚋschemagateᚋschemagateᚋinternalᚋlineageᚋwalkᚐEdge(ctx, sel, v[i])
 	})
 
 	for _, e := range ret {
@@ -29630,7 +30960,7 @@ func (ec *executionContext) marshalNLineageEdge2ᚕᚖgithubᚗcomᚋschemagate�
 	return ret
 }
 
-func (ec *executionContext) marshalNLineageEdge2ᚖgithubᚗcomᚋschemagateᚋschemagateᚋinternalᚋlineageᚐEdge(ctx context.Context, sel ast.SelectionSet, v *lineage.Edge) graphql.Marshaler {
+func (ec *executionContext) marshalNLineageEdge2ᚖgithubᚗcomᚋschemagateᚋschemagateᚋinternalᚋlineageᚋwalkᚐEdge(ctx context.Context, sel ast.SelectionSet, v *walk.Edge) graphql.Marshaler {
 	if v == nil {
 		graphql.AddInvalidNullError(ctx, "LineageEdge!")
 		return graphql.Null

@@ -168,6 +168,12 @@ type ConnectionPatch struct {
 	Pull *schedule.Plan `json:"pull,omitempty"`
 }
 
+// The files of a dbt target folder. They are never stored or logged.
+type DbtTargetInput struct {
+	// An object with the keys manifest and, if there is one, catalog.
+	JSON string `json:"json"`
+}
+
 // What an extraction job reads, in either of two forms.
 type MappingInput struct {
 	// As typed lists.

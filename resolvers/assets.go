@@ -11,6 +11,7 @@ import (
 	"github.com/schemagate/schemagate/internal/catalog"
 	"github.com/schemagate/schemagate/internal/catalog/label"
 	"github.com/schemagate/schemagate/internal/lineage"
+	"github.com/schemagate/schemagate/internal/lineage/walk"
 	"github.com/schemagate/schemagate/internal/search"
 	"github.com/schemagate/schemagate/internal/usecase"
 )
@@ -56,11 +57,22 @@ func (r assetResolver[T]) Labels(ctx context.Context, of T) ([]*label.Label, err
 	return pointersTo(notes.Labels(of)), nil
 }
 
-func (r assetResolver[T]) Lineage(ctx context.Context, of T, direction lineage.Direction, depth int) (*lineage.Lineage, error) {
+func (r assetResolver[T]) Documentation(ctx context.Context, of T) (*string, error) {
+	notes, err := r.notes(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if text := notes.Documentation(of); text != "" {
+		return &text, nil
+	}
+	return nil, nil
+}
+
+func (r assetResolver[T]) Lineage(ctx context.Context, of T, direction lineage.Direction, depth int) (*walk.Lineage, error) {
 	if err := checkCount("depth", depth, maxLineageDepth); err != nil {
 		return nil, err
 	}
-	return inGraph(ctx, r.root, func(g *lineage.Graph) (*lineage.Lineage, error) { return g.Lineage(of, direction, depth), nil })
+	return inGraph(ctx, r.root, func(g *lineage.Graph) (*walk.Lineage, error) { return walk.From(g, of, direction, depth), nil })
 }
 
 func (r queryResolver) Asset(ctx context.Context, urn string) (asset.Asset, error) {

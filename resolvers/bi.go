@@ -10,6 +10,7 @@ import (
 	"github.com/schemagate/schemagate/internal/fault"
 	"github.com/schemagate/schemagate/internal/lineage"
 	"github.com/schemagate/schemagate/internal/lineage/impact"
+	"github.com/schemagate/schemagate/internal/lineage/walk"
 	"github.com/schemagate/schemagate/internal/pull"
 	"github.com/schemagate/schemagate/internal/schedule"
 	"github.com/schemagate/schemagate/internal/usecase"
@@ -123,7 +124,7 @@ func (r queryResolver) BiAsset(ctx context.Context, url string) (asset.Asset, er
 }
 
 func (r assetResolver[T]) Dependencies(ctx context.Context, of T) ([]asset.Asset, error) {
-	return inGraph(ctx, r.root, func(g *lineage.Graph) ([]asset.Asset, error) { return g.Dependencies(of), nil })
+	return inGraph(ctx, r.root, func(g *lineage.Graph) ([]asset.Asset, error) { return walk.Dependencies(g, of), nil })
 }
 
 // biAssetResolver resolves what all of a BI tool's assets have.

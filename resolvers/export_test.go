@@ -22,13 +22,13 @@ import (
 // that it also meets gqlgen halfway down.
 var selectable = map[string]map[string]string{
 	"Table": {
-		"urn": "", "name": "", "namespace": "", "kind": "", "skeleton": "", "dropped": "", "sampled": "", "comment": "", "owner": "", "primaryKey": "",
+		"urn": "", "name": "", "namespace": "", "kind": "", "skeleton": "", "dropped": "", "sampled": "", "comment": "", "documentation": "", "owner": "", "primaryKey": "",
 		"annotation": "Annotation", "fields": "Field", "foreignKeys": "ForeignKey", "referencedBy": "Table",
 		"indexes": "Index", "constraints": "Constraint", "triggers": "Trigger", "policies": "Policy",
 		"rowSecurity": "", "partitionKey": "", "estimatedRows": "", "objectsRead": "",
 	},
 	"Field": {
-		"urn": "", "name": "", "type": "", "nullable": "", "dropped": "", "comment": "", "owner": "", "annotation": "Annotation", "table": "Table",
+		"urn": "", "name": "", "type": "", "nullable": "", "dropped": "", "comment": "", "documentation": "", "owner": "", "annotation": "Annotation", "table": "Table",
 		"default": "", "identity": "", "generated": "", "dataType": "DataType",
 	},
 	"Index":      {"name": "", "partition": "", "keys": "", "unique": "", "method": "", "predicate": "", "valid": ""},

@@ -13,6 +13,7 @@ import (
 	"github.com/schemagate/schemagate/internal/check"
 	"github.com/schemagate/schemagate/internal/lineage"
 	"github.com/schemagate/schemagate/internal/lineage/impact"
+	"github.com/schemagate/schemagate/internal/lineage/walk"
 )
 
 // A reply's complexity is counted as it is built, from the real length of each list. An estimate
@@ -87,7 +88,7 @@ func itemsIn(result any) int {
 		return len(result.Nodes)
 	case *graph.SchemaVersionPage:
 		return len(result.Nodes)
-	case *lineage.Lineage:
+	case *walk.Lineage:
 		return len(result.Nodes) + len(result.Edges)
 	case *impact.Impact:
 		return len(result.Affected)

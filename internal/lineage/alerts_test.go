@@ -11,6 +11,7 @@ import (
 	"github.com/schemagate/schemagate/internal/fault"
 	"github.com/schemagate/schemagate/internal/lineage"
 	"github.com/schemagate/schemagate/internal/lineage/producers"
+	"github.com/schemagate/schemagate/internal/lineage/walk"
 	"github.com/schemagate/schemagate/internal/testserver"
 	"github.com/schemagate/schemagate/sources"
 )
@@ -36,8 +37,8 @@ func TestStaleLineage(t *testing.T) {
 
 	f.RecordTables(shop, table("orders", "id", "cents"))
 	same(t, f.alerts(), []string{"STALE_LINEAGE etl/sum ana"})
-	same(t, edges(f.graph().Lineage(fieldOf(f.graph().Dataset("s3://lake", "out"), "total"), lineage.Upstream, 1)), []string{"orders.amount → out.total (stale)"})
-	same(t, edges(f.graph().Lineage(f.stored(shop, "orders"), lineage.Downstream, 1)), []string{"orders → out (stale)"})
+	same(t, edges(walk.From(f.graph(), fieldOf(f.graph().Dataset("s3://lake", "out"), "total"), lineage.Upstream, 1)), []string{"orders.amount → out.total (stale)"})
+	same(t, edges(walk.From(f.graph(), f.stored(shop, "orders"), lineage.Downstream, 1)), []string{"orders → out (stale)"})
 
 	run(2, "cents>total")
 	same(t, f.alerts(), nil)

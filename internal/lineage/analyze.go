@@ -42,7 +42,7 @@ func AnalyzeSQL(snapshot *catalog.Snapshot, sql string, afford func(work int) bo
 		result.Writes = append(result.Writes, write.String())
 	}
 	for _, flow := range analysis.Flows {
-		shown := &SQLFlow{FromTable: flow.From.String(), FromField: flow.FromField, ToField: flow.ToField, Kind: kindOf(flow.Direct)}
+		shown := &SQLFlow{FromTable: flow.From.String(), FromField: flow.FromField, ToField: flow.ToField, Kind: KindOf(flow.Direct)}
 		if flow.To != nil {
 			shown.ToTable = flow.To.String()
 		}

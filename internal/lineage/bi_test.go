@@ -6,6 +6,7 @@ import (
 	"github.com/schemagate/schemagate/internal/asset"
 	"github.com/schemagate/schemagate/internal/bi"
 	"github.com/schemagate/schemagate/internal/lineage"
+	"github.com/schemagate/schemagate/internal/lineage/walk"
 	"github.com/schemagate/schemagate/internal/sqlflow"
 	"github.com/schemagate/schemagate/sources"
 )
@@ -66,11 +67,11 @@ func TestADroppedColumnReachesOnlyTheChartsThatUseIt(t *testing.T) {
 		same(t, titles(f.impact(drop("orders", "amount")).Affected[1].Path()), []string{"orders.amount", "physical", "amounts"})
 
 		g := f.graph()
-		same(t, edges(g.Lineage(fieldOf(f.stored(shop, "orders"), "cost"), lineage.Downstream, 5)), []string{"orders.cost → physical", "physical → margins", "margins → board"})
+		same(t, edges(walk.From(g, fieldOf(f.stored(shop, "orders"), "cost"), lineage.Downstream, 5)), []string{"orders.cost → physical", "physical → margins", "margins → board"})
 		board := bi.SourceDashboards(g, "superset")[0]
 		same(t, titles(bi.Charts(g, board)), []string{"margins", "names"})
 		same(t, titles(bi.Dashboards(g, bi.Charts(g, board)[0])), []string{"board"})
-		same(t, titles(g.Dependencies(board)), []string{"orders", "orders.cost", "users", "users.name", "users.active"})
+		same(t, titles(walk.Dependencies(g, board)), []string{"orders", "orders.cost", "users", "users.name", "users.active"})
 		if chart := g.Resolve(asset.NewURN(asset.ChartScheme, "superset", "follow-up")).(*bi.Chart); chart.Problem == "" {
 			t.Error("a chart that reads an unlisted question has no problem")
 		}

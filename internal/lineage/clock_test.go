@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/schemagate/schemagate/internal/lineage"
+	"github.com/schemagate/schemagate/internal/lineage/walk"
 )
 
 var farOff = time.Date(2199, 1, 1, 0, 0, 0, 0, time.UTC)
@@ -24,7 +25,7 @@ func TestAnEventOfTheFutureFreezesNothing(t *testing.T) {
 		future := load(2, "future").with("eventTime", farOff)
 		f.send(future)
 		want("future")
-		if seen := f.graph().Lineage(job("load"), lineage.Downstream, 1).Edges[0].LastSeenAt; seen.After(f.now()) {
+		if seen := walk.From(f.graph(), job("load"), lineage.Downstream, 1).Edges[0].LastSeenAt; seen.After(f.now()) {
 			t.Errorf("the edge was last seen at %v", seen)
 		}
 
@@ -95,7 +96,7 @@ func TestASilentJobStaysUncertainWithItsAge(t *testing.T) {
 		if got := f.count(); got.Jobs != 2 || got.Runs != 1 {
 			t.Errorf("%+v are kept", got)
 		}
-		if edge := f.graph().Lineage(job("yearly"), lineage.Downstream, 1).Edges[0]; !edge.Silent {
+		if edge := walk.From(f.graph(), job("yearly"), lineage.Downstream, 1).Edges[0]; !edge.Silent {
 			t.Errorf("the edge is %+v", edge)
 		}
 		f.send(yearly)

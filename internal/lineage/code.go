@@ -93,6 +93,9 @@ func (c *Compiler) Depend(d Dependence) {
 	c.unit.weight += bytesPerDependence
 }
 
+// AsLink shows a dependence as a link between two nodes.
+func (d *Dependence) AsLink(from, to *Node) *Link { return &Link{unit: d.unit, From: from, To: to} }
+
 // Needs are the dependences of the node's code.
 func (n *Node) Needs() []*Dependence { return n.needs }
 

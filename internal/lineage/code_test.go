@@ -12,6 +12,7 @@ import (
 	"github.com/schemagate/schemagate/internal/dbcode"
 	"github.com/schemagate/schemagate/internal/lineage"
 	"github.com/schemagate/schemagate/internal/lineage/impact"
+	"github.com/schemagate/schemagate/internal/lineage/walk"
 	"github.com/schemagate/schemagate/internal/schedule"
 	"github.com/schemagate/schemagate/internal/testserver"
 	"github.com/schemagate/schemagate/sources"
@@ -121,7 +122,7 @@ func TestWhatBindsByIDFollowsARename(t *testing.T) {
 	f.wantPaths(drop("t", "tenant"), "own READS")
 	f.wantPaths(rename("limits", "most"), "most READS", "most > own CALLS", "most > u CALLS", "most > u.n CALLS", "most > u.m CALLS", "most > u > fill WRITES?")
 	wantGaps(t, f.impact(drop("limits", "")), "is not followed")
-	same(t, edges(f.graph().Lineage(fieldOf(f.stored(shop, "doubled"), "twice"), lineage.Upstream, 2)), []string{"t.twice → doubled.twice", "t.b → t.twice"})
+	same(t, edges(walk.From(f.graph(), fieldOf(f.stored(shop, "doubled"), "twice"), lineage.Upstream, 2)), []string{"t.twice → doubled.twice", "t.b → t.twice"})
 }
 
 func TestWhatIsDeclaredOnAPartitionCounts(t *testing.T) {
@@ -148,20 +149,20 @@ func TestAProcedureGivesLineageAsAJobDoes(t *testing.T) {
 
 	f.wantPaths(drop("orders", "amount"), "fill READS", "fill > night CALLS", "fill > bare CALLS?", "fill > totals FOLLOWS", "fill > totals > shown READS")
 	f.wantPaths(drop("orders", "note"))
-	upstream := f.graph().Lineage(fieldOf(f.stored(shop, "totals"), "sum"), lineage.Upstream, 1)
+	upstream := walk.From(f.graph(), fieldOf(f.stored(shop, "totals"), "sum"), lineage.Upstream, 1)
 	same(t, edges(upstream), []string{"orders.amount → totals.sum", "orders.state ⇢ totals.sum"})
 	if edge := upstream.Edges[0]; edge.Evidence != lineage.ByCode || edge.Code.Title() != "fill" || edge.Job != nil {
 		t.Errorf("the edge is %+v", edge)
 	}
 	fill := f.routine(shop, "fill()")
-	same(t, titles(f.graph().Lineage(fill, lineage.Downstream, 1).Nodes), []string{"totals", "night", "bare"})
-	same(t, titles(f.graph().Dependencies(fill)), []string{"orders", "orders.amount", "orders.state", "totals", "totals.sum"})
+	same(t, titles(walk.From(f.graph(), fill, lineage.Downstream, 1).Nodes), []string{"totals", "night", "bare"})
+	same(t, titles(walk.Dependencies(f.graph(), fill)), []string{"orders", "orders.amount", "orders.state", "totals", "totals.sum"})
 	same(t, titles(f.graph().Assets()), []string{"night", "bare"})
 
 	must(t, f.DeleteConnection(f.Ctx, f.tenant, "shop"))
-	same(t, titles(f.graph().Lineage(job("bare"), lineage.Upstream, 1).Nodes), nil)
+	same(t, titles(walk.From(f.graph(), job("bare"), lineage.Upstream, 1).Nodes), nil)
 	f.connect(catalog.Settings{Config: database.Config})
-	same(t, titles(f.graph().Lineage(job("bare"), lineage.Upstream, 1).Nodes), []string{"fill"})
+	same(t, titles(walk.From(f.graph(), job("bare"), lineage.Upstream, 1).Nodes), []string{"fill"})
 }
 
 func TestDynamicSQLIsNoGap(t *testing.T) {
@@ -287,7 +288,7 @@ func TestSQLiteTriggers(t *testing.T) {
 	f.wantPaths(drop("orders", "note"), "log READS")
 	f.wantPaths(drop("audit", "what"), "log WRITES")
 	f.wantPaths(rename("orders", "note"))
-	same(t, edges(f.graph().Lineage(fieldOf(f.stored(shop, "audit"), "what"), lineage.Upstream, 1)), []string{"orders.note → audit.what"})
+	same(t, edges(walk.From(f.graph(), fieldOf(f.stored(shop, "audit"), "what"), lineage.Upstream, 1)), []string{"orders.note → audit.what"})
 }
 
 func TestAFailingPolicyReachesJobs(t *testing.T) {

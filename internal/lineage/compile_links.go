@@ -101,7 +101,7 @@ func (c *Compiler) appendFields(names []string, n *Node, table *sources.Table, n
 		c.unit.job = c.like.Job
 		c.unit.stale = append(c.unit.stale, table.Label()+"."+name)
 	}
-	return append(names, name), FlagIf(missing, staleField)
+	return append(names, name), FlagIf(missing, StaleField)
 }
 
 // wideTable finds fields by their exact names, once a unit has asked for many.

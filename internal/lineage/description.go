@@ -2,7 +2,6 @@ package lineage
 
 import (
 	"github.com/schemagate/schemagate/internal/asset"
-	"github.com/schemagate/schemagate/internal/catalog"
 	"github.com/schemagate/schemagate/internal/lineage/declared"
 	"github.com/schemagate/schemagate/internal/lineage/identity"
 )
@@ -23,9 +22,6 @@ func (n *Node) FieldKey(name string) string {
 
 // FieldsKnown reports whether a feed has listed all of a skeleton's columns.
 func (n *Node) FieldsKnown() bool { return n.declared.Whole }
-
-// NodesOf finds a table in the graph.
-func (x *Index) NodesOf(table *catalog.Table) []*Node { return x.nodesOfTable(table) }
 
 // settle sums up the descriptions that have changed, and finds the units that went by the former sums.
 // Nothing else changes a sum, so all of those saw the same one.
@@ -73,11 +69,11 @@ func (g *Graph) Documentation(of asset.Asset) asset.Documentation {
 		return documented.Documentation()
 	}
 	defer g.read()()
-	table, field := tableAndField(of)
+	table, field := TableAndField(of)
 	if table == nil || len(g.x.documented) == 0 {
 		return asset.Documentation{}
 	}
-	for _, n := range g.x.nodesOfTable(table) {
+	for _, n := range g.x.NodesOf(table) {
 		switch found := n.declared.Documentation; {
 		case found == nil:
 		case field != nil:

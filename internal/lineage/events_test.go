@@ -11,13 +11,14 @@ import (
 	"github.com/schemagate/schemagate/internal/lineage"
 	"github.com/schemagate/schemagate/internal/lineage/events"
 	"github.com/schemagate/schemagate/internal/lineage/producers"
+	"github.com/schemagate/schemagate/internal/lineage/walk"
 )
 
 func (f *fixture) wantInto(name string, want ...string) {
 	f.t.Helper()
 	var got []string
 	if table := f.graph().Dataset("s3://lake", name); table != nil {
-		got = edges(f.graph().Lineage(table, lineage.Upstream, 1))
+		got = edges(walk.From(f.graph(), table, lineage.Upstream, 1))
 	}
 	same(f.t, got, want)
 }
@@ -76,10 +77,10 @@ func TestMappedTasksAddUpUntilTheNextRunOfTheirParent(t *testing.T) {
 func TestJobsThatOnlyReadOrOnlyWrite(t *testing.T) {
 	f := onSQLite(t)
 	f.send(completed("fetch", 1).writes(file("raw")), completed("check", 2).reads(file("raw")))
-	same(t, edges(f.graph().Lineage(job("fetch"), lineage.Downstream, 5)), []string{"fetch → raw", "raw → check"})
-	same(t, edges(f.graph().Lineage(job("check"), lineage.Upstream, 5)), []string{"fetch → raw", "raw → check"})
+	same(t, edges(walk.From(f.graph(), job("fetch"), lineage.Downstream, 5)), []string{"fetch → raw", "raw → check"})
+	same(t, edges(walk.From(f.graph(), job("check"), lineage.Upstream, 5)), []string{"fetch → raw", "raw → check"})
 	f.send(completed("check", 3).reads(file("clean")).writes(file("report")))
-	same(t, edges(f.graph().Lineage(job("fetch"), lineage.Downstream, 5)), []string{"fetch → raw"})
+	same(t, edges(walk.From(f.graph(), job("fetch"), lineage.Downstream, 5)), []string{"fetch → raw"})
 }
 
 func TestAVeryWideRunGoesThroughItsJob(t *testing.T) {
@@ -90,7 +91,7 @@ func TestAVeryWideRunGoesThroughItsJob(t *testing.T) {
 		inputs, outputs = append(inputs, pg(fmt.Sprint("t", i))), append(outputs, file(fmt.Sprint("f", i)))
 	}
 	f.send(completed("export", 1).reads(inputs...).writes(outputs...))
-	same(t, edges(f.graph().Lineage(f.graph().Dataset(shopNamespace, "shop.public.t0"), lineage.Downstream, 1)), []string{"t0 → export"})
+	same(t, edges(walk.From(f.graph(), f.graph().Dataset(shopNamespace, "shop.public.t0"), lineage.Downstream, 1)), []string{"t0 → export"})
 	if got := len(f.impact(drop("t0", "")).Affected); got != 151 {
 		t.Errorf("%d assets break, want the job and its 150 outputs", got)
 	}
@@ -114,7 +115,7 @@ func TestSymlinksJoinNames(t *testing.T) {
 	byPath := f.graph().Dataset("s3://lake", "orders/").URN()
 	f.send(object{"eventTime": at(3), "dataset": file("orders/").facet("symlinks", object{"identifiers": []object{hive.with("type", "TABLE")}})})
 	g := f.graph()
-	same(t, edges(g.Lineage(g.Dataset("s3://lake", "raw"), lineage.Downstream, 5)), []string{"raw → sales.orders", "sales.orders → report"})
+	same(t, edges(walk.From(g, g.Dataset("s3://lake", "raw"), lineage.Downstream, 5)), []string{"raw → sales.orders", "sales.orders → report"})
 	if got := g.Resolve(byPath); got == nil || got.Title() != "sales.orders" {
 		t.Errorf("the path's URN gives %v", got)
 	}
@@ -131,7 +132,7 @@ func TestLifecycle(t *testing.T) {
 		t.Error("the dataset is not shown as dropped")
 	}
 	f.send(completed("use", 2).reads(file("scratch")).writes(file("b")))
-	same(t, titles(f.graph().Lineage(f.graph().Dataset("s3://lake", "a"), lineage.Downstream, 5).Nodes), []string{"scratch", "b"})
+	same(t, titles(walk.From(f.graph(), f.graph().Dataset("s3://lake", "a"), lineage.Downstream, 5).Nodes), []string{"scratch", "b"})
 
 	f.send(completed("move", 4).writes(change(file("after"), "RENAME")))
 	f.wantInto("after", "before → after")
@@ -142,7 +143,7 @@ func TestSQLFacet(t *testing.T) {
 	f.shop(table("orders", "id", "amount", "state", "note"), table("totals", "sum"), table("audit", "id"), table("users", "id", "name"))
 	f.send(completed("script", 1).reads(pg("orders"), pg("users")).writes(pg("totals"), pg("audit")).
 		sql(`insert into totals select sum(amount) from orders where state = 'secret-literal'; insert into audit select id from users`))
-	same(t, edges(f.graph().Lineage(f.graph().Dataset(shopNamespace, "shop.public.audit"), lineage.Upstream, 1)), []string{"users → audit"})
+	same(t, edges(walk.From(f.graph(), f.graph().Dataset(shopNamespace, "shop.public.audit"), lineage.Upstream, 1)), []string{"users → audit"})
 	f.wantBroken(drop("orders", "state"), "1 script", "2 totals", "2 audit")
 	f.wantBroken(drop("orders", "note"))
 	f.wantNotStored("secret-literal")

@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	"github.com/schemagate/schemagate/internal/lineage"
+	"github.com/schemagate/schemagate/internal/lineage/walk"
 )
 
 func fedBy(target object, inputs ...object) object {
@@ -70,7 +71,7 @@ func TestADatasetsOwnLineageNeedsNoJob(t *testing.T) {
 	f.send(view(2, object{"fields": fieldFrom("total", pg("orders"), "amount"), "inputs": []object{pg("orders").with("field", "gone")}}), view(1, fedBy(object{}, file("older"))))
 	f.wantBroken(drop("orders", "amount"), "1 view")
 	f.wantBroken(drop("orders", "id"))
-	same(t, edges(f.graph().Lineage(f.graph().Dataset("s3://lake", "view"), lineage.Upstream, 1)), []string{"orders → view (stale)"})
+	same(t, edges(walk.From(f.graph(), f.graph().Dataset("s3://lake", "view"), lineage.Upstream, 1)), []string{"orders → view (stale)"})
 	if len(f.graph().Jobs(""))+len(f.alerts()) > 0 {
 		t.Errorf("there are jobs or alerts: %v", f.alerts())
 	}

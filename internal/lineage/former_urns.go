@@ -59,7 +59,7 @@ func (g *Graph) findFormerURNs(earlier *formerURNs) *formerURNs {
 
 // urnsOf gives a table's or a field's URN in each connection that reaches it.
 func (x *Index) urnsOf(found asset.Asset) []asset.URN {
-	table, field := tableAndField(found)
+	table, field := TableAndField(found)
 	if table.Skeleton() {
 		return []asset.URN{found.URN()}
 	}

@@ -133,8 +133,8 @@ func (x *Index) dataset(dataset asset.DatasetID) *catalog.Table {
 	return nil
 }
 
-// tableAndField returns a nil field for a table, and two nils for any other asset.
-func tableAndField(of asset.Asset) (*catalog.Table, *catalog.Field) {
+// TableAndField returns a nil field for a table, and two nils for any other asset.
+func TableAndField(of asset.Asset) (*catalog.Table, *catalog.Field) {
 	if field, ok := of.(*catalog.Field); ok {
 		return field.Table, field
 	}
@@ -163,8 +163,8 @@ func (g *Graph) Neighbours(of asset.Asset, direction Direction) []asset.Asset {
 	defer g.read()()
 	var nodes []*Node
 	if n := g.x.nodeOf(of); n != nil {
-		for _, l := range direction.links(n) {
-			nodes = append(nodes, direction.farEnd(l))
+		for _, l := range direction.Links(n) {
+			nodes = append(nodes, direction.FarEnd(l))
 		}
 	}
 	return g.x.assets(nodes)

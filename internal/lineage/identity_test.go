@@ -7,6 +7,7 @@ import (
 
 	"github.com/schemagate/schemagate/internal/catalog"
 	"github.com/schemagate/schemagate/internal/lineage"
+	"github.com/schemagate/schemagate/internal/lineage/walk"
 	"github.com/schemagate/schemagate/internal/store/storetest"
 	"github.com/schemagate/schemagate/sources"
 )
@@ -78,7 +79,7 @@ func TestTwoConnectionsToOneTableShareItsLineage(t *testing.T) {
 	f.RecordTables(twin, table("orders", "id"), table("copy", "id"))
 	f.send(completed("load", 1).reads(dataset("postgres://pooler:6432", "shop.public.orders")).writes(pg("copy")))
 	for _, connection := range []*catalog.Connection{shop, twin} {
-		reached := f.graph().Lineage(f.stored(connection, "orders"), lineage.Downstream, 1).Nodes
+		reached := walk.From(f.graph(), f.stored(connection, "orders"), lineage.Downstream, 1).Nodes
 		if len(reached) != 1 || reached[0].URN() != f.stored(connection, "copy").URN() {
 			t.Errorf("%s reaches %v", connection.Name, reached)
 		}
@@ -117,7 +118,7 @@ func TestASkeletonFillsInStepByStep(t *testing.T) {
 
 	structure := sources.Structure{Rules: sources.DefaultRules(shop.Config), Tables: []sources.Table{table("orders", "id")}}
 	live := &catalog.Snapshot{Snapshot: sources.NewSnapshot(structure, time.Now()), Connection: shop}
-	same(t, edges(f.graph().Lineage(fieldOf(live.Asset(live.Table("orders")), "id"), lineage.Downstream, 1)), []string{"orders.id → out.key"})
+	same(t, edges(walk.From(f.graph(), fieldOf(live.Asset(live.Table("orders")), "id"), lineage.Downstream, 1)), []string{"orders.id → out.key"})
 
 	f.RecordTables(shop, table("orders", "id"))
 	filled := f.graph().Resolve(skeleton.URN())
@@ -126,7 +127,7 @@ func TestASkeletonFillsInStepByStep(t *testing.T) {
 	}
 
 	must(t, f.DeleteConnection(f.Ctx, f.tenant, "shop"))
-	same(t, edges(f.graph().Lineage(skeleton, lineage.Downstream, 1)), []string{"shop.public.ORDERS → out"})
+	same(t, edges(walk.From(f.graph(), skeleton, lineage.Downstream, 1)), []string{"shop.public.ORDERS → out"})
 }
 
 func TestLineageIsSafeOnCyclesAndHonestAboutTruncation(t *testing.T) {
@@ -139,14 +140,14 @@ func TestLineageIsSafeOnCyclesAndHonestAboutTruncation(t *testing.T) {
 	start := g.Dataset("s3://lake", "t0")
 	for depth := range 6 {
 		for _, direction := range []lineage.Direction{lineage.Upstream, lineage.Downstream} {
-			for _, found := range []*lineage.Lineage{g.Lineage(start, direction, depth), g.Lineage(fieldOf(start, "x"), direction, depth)} {
+			for _, found := range []*walk.Lineage{walk.From(g, start, direction, depth), walk.From(g, fieldOf(start, "x"), direction, depth)} {
 				if len(found.Edges) != min(depth, 4) || len(found.Nodes) != min(depth, 3) || found.Truncated != (depth < 4) {
 					t.Errorf("%s to depth %d: %q, truncated %v", direction, depth, edges(found), found.Truncated)
 				}
 			}
 		}
 	}
-	edge := g.Lineage(start, lineage.Downstream, 1).Edges[0]
+	edge := walk.From(g, start, lineage.Downstream, 1).Edges[0]
 	if edge.Job.Name != "step0" || edge.Evidence != lineage.ByEvent || !edge.LastSeenAt.Equal(at(1)) {
 		t.Errorf("got %+v", edge)
 	}

@@ -94,7 +94,7 @@ func (g *Graph) tablesOf(job *Job, direction Direction) []*catalog.Table {
 	found := map[*Node]bool{}
 	if n := g.x.others[job.URN()]; n != nil {
 		for _, l := range n.Made {
-			if end := direction.farEnd(l); end.Kind == asset.Table && !l.Retired() {
+			if end := direction.FarEnd(l); end.Kind == asset.Table && !l.Retired() {
 				found[end] = true
 			}
 		}

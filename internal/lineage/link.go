@@ -50,8 +50,8 @@ type PairFlags uint8
 const (
 	FlowsDirectly PairFlags = 1 << iota
 	Guessed
-	// staleField marks a pair with a field that the latest snapshot lacks.
-	staleField
+	// StaleField marks a pair with a field that the latest snapshot lacks.
+	StaleField
 	// Without from, a pair that is onDemand breaks only the column to, and not the whole reader. One
 	// that is starred takes that column away and breaks nothing by itself.
 	OnDemand
@@ -62,7 +62,7 @@ func (p Pair) Is(flags PairFlags) bool { return p.Flags&flags != 0 }
 
 func (f PairFlags) merge(other PairFlags) PairFlags {
 	const soft = OnDemand | Starred
-	merged := (f|other)&(FlowsDirectly|staleField) | f&other
+	merged := (f|other)&(FlowsDirectly|StaleField) | f&other
 	return merged | FlagIf(f&soft != 0 && other&soft != 0 && merged&soft == 0, OnDemand)
 }
 
@@ -123,8 +123,8 @@ func (l *Link) Retired() bool {
 	return l.at != 0 && len(l.To.described) > 0 && len(l.To.Out) == 0 && l.To.droppedAt() >= l.at
 }
 
-// seenAt is when a link was last confirmed.
-func (g *Graph) seenAt(l *Link) time.Time {
+// SeenAt is when a link was last confirmed.
+func (g *Graph) SeenAt(l *Link) time.Time {
 	switch u := l.unit; {
 	case u.kind.SeenAt != nil:
 		return u.kind.SeenAt(g.x, g.x.AssetOf(l.To, nil))
@@ -144,6 +144,9 @@ func (g *Graph) Silent(l *Link) bool {
 
 // ReceivedAt is zero for a link that never expires.
 func (l *Link) ReceivedAt() time.Time { return l.unit.receivedAt }
+
+// RecordID is that of the record that says so.
+func (l *Link) RecordID() string { return l.unit.id }
 
 // Source is the kind of record that says so.
 func (l *Link) Source() *Kind { return l.unit.kind }

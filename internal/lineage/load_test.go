@@ -12,6 +12,7 @@ import (
 	"github.com/schemagate/schemagate/internal/lineage"
 	"github.com/schemagate/schemagate/internal/lineage/feeds"
 	"github.com/schemagate/schemagate/internal/lineage/journal"
+	"github.com/schemagate/schemagate/internal/lineage/walk"
 )
 
 // trickle hands records over one at a time, and fails after some if told to.
@@ -92,6 +93,6 @@ func TestEachFieldOfAWideTableIsFound(t *testing.T) {
 	for field, want := range map[string][]string{
 		"c99": {"orders.c99 → copy.c99"}, "z": {"orders.z → copy.z", "orders.z → copy.c98"}, "zz": {"orders.zz ⇢ copy"}, "ZZ": nil, "unused": nil,
 	} {
-		same(t, edges(f.graph().Lineage(fieldOf(orders, field), lineage.Downstream, 1)), want)
+		same(t, edges(walk.From(f.graph(), fieldOf(orders, field), lineage.Downstream, 1)), want)
 	}
 }

@@ -20,6 +20,7 @@ import (
 	"github.com/schemagate/schemagate/internal/lineage/feeds"
 	"github.com/schemagate/schemagate/internal/lineage/impact"
 	"github.com/schemagate/schemagate/internal/lineage/openlineage"
+	"github.com/schemagate/schemagate/internal/lineage/walk"
 	"github.com/schemagate/schemagate/internal/store"
 	"github.com/schemagate/schemagate/internal/store/storetest"
 	"github.com/schemagate/schemagate/internal/testserver"
@@ -188,7 +189,7 @@ func titles[T asset.Asset](assets []T) (names []string) {
 }
 
 // edges writes → for DIRECT and ⇢ for INDIRECT.
-func edges(found *lineage.Lineage) (lines []string) {
+func edges(found *walk.Lineage) (lines []string) {
 	for _, edge := range found.Edges {
 		arrow := map[lineage.FlowKind]string{lineage.Direct: " → ", lineage.Indirect: " ⇢ "}[edge.Kind]
 		lines = append(lines, title(edge.From)+arrow+title(edge.To)+map[bool]string{true: " (stale)"}[edge.Stale])
@@ -319,7 +320,7 @@ func (f *fixture) dump(tables ...*catalog.Table) (lines []string) {
 		}
 		lines = append(lines, line)
 		for _, direction := range []lineage.Direction{lineage.Upstream, lineage.Downstream} {
-			for _, e := range g.Lineage(assets[i], direction, 1).Edges {
+			for _, e := range walk.From(g, assets[i], direction, 1).Edges {
 				lines = append(lines, fmt.Sprint("  ", e.From.URN(), " ", e.To.URN(), " ", e.Kind, e.Job, e.LastSeenAt, e.Stale))
 			}
 		}

@@ -8,6 +8,7 @@ import (
 	"github.com/schemagate/schemagate/internal/catalog"
 	"github.com/schemagate/schemagate/internal/lineage"
 	"github.com/schemagate/schemagate/internal/lineage/impact"
+	"github.com/schemagate/schemagate/internal/lineage/walk"
 	"github.com/schemagate/schemagate/internal/store/storetest"
 	"github.com/schemagate/schemagate/sources"
 )
@@ -211,7 +212,7 @@ func TestColumnLineageThatOmitsTheDatabase(t *testing.T) {
 	shop := f.shop(table("ord", "id", "qty", "price"), table("rep", "a", "b"))
 	short := dataset(shopNamespace, "public.ord")
 	f.send(completed("j", 1).reads(pg("ord")).writes(pg("rep").from(short, "qty>a")))
-	same(t, edges(f.graph().Lineage(fieldOf(f.stored(shop, "rep"), "a"), lineage.Upstream, 1)), []string{"ord.qty → rep.a"})
+	same(t, edges(walk.From(f.graph(), fieldOf(f.stored(shop, "rep"), "a"), lineage.Upstream, 1)), []string{"ord.qty → rep.a"})
 	f.wantBroken(drop("ord", "qty"), "1 j", "2 rep")
 	f.wantBroken(drop("ord", "price"))
 	same(t, titles(f.graph().Assets()), []string{"j"})

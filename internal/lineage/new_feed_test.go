@@ -8,6 +8,7 @@ import (
 	"github.com/schemagate/schemagate/internal/lineage"
 	"github.com/schemagate/schemagate/internal/lineage/identity"
 	"github.com/schemagate/schemagate/internal/lineage/journal"
+	"github.com/schemagate/schemagate/internal/lineage/walk"
 )
 
 // This file is a whole feed, of notebooks that each read some fields of a table.
@@ -73,7 +74,7 @@ func TestAFeedIsAddedFromItsOwnFile(t *testing.T) {
 	if _, ok := f.graph().Resolve(churn.URN()).(*notebook); !ok {
 		t.Errorf("the notebook is shown as %T", f.graph().Resolve(churn.URN()))
 	}
-	if found := f.graph().Lineage(&churn, lineage.Upstream, 1).Edges; len(found) != 1 || found[0].Evidence != "NOTEBOOK" {
+	if found := walk.From(f.graph(), &churn, lineage.Upstream, 1).Edges; len(found) != 1 || found[0].Evidence != "NOTEBOOK" {
 		t.Errorf("its edges are %+v", found)
 	}
 

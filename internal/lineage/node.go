@@ -86,6 +86,9 @@ func (n *Node) Structure() (table *sources.Table) {
 	return table
 }
 
+// HasColumns reports an asset that is no table, and has columns of its own.
+func (n *Node) HasColumns() bool { return n.hasColumns }
+
 // Named is false for a name that was only looked up.
 func (n *Node) Named() bool {
 	return slices.ContainsFunc(n.users, func(u user) bool { return u.named })

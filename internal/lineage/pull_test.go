@@ -15,6 +15,7 @@ import (
 	"github.com/schemagate/schemagate/internal/fault"
 	"github.com/schemagate/schemagate/internal/lineage"
 	"github.com/schemagate/schemagate/internal/lineage/impact"
+	"github.com/schemagate/schemagate/internal/lineage/walk"
 	"github.com/schemagate/schemagate/internal/schedule"
 	"github.com/schemagate/schemagate/internal/testserver"
 	"github.com/schemagate/schemagate/sources"
@@ -44,7 +45,7 @@ func TestTraps(t *testing.T) {
 		f.wantBroken(drop("USERS", "id"), "1 accounting.invoices", "1 open_invoices", "2 invoice_counts")
 		f.wantBroken(impact.Change{Kind: impact.Rename, Connection: "shop", Table: "users", Field: "email"})
 		f.wantBroken(impact.Change{Kind: impact.Retype, Connection: "shop", Table: "users", Field: "email"}, "1 open_invoices", "2 invoice_counts")
-		same(t, edges(f.graph().Lineage(fieldOf(f.stored(shop, "open_invoices"), "email"), lineage.Upstream, 1)), []string{
+		same(t, edges(walk.From(f.graph(), fieldOf(f.stored(shop, "open_invoices"), "email"), lineage.Upstream, 1)), []string{
 			"users.email → open_invoices.email", "users.id ⇢ open_invoices.email", "accounting.invoices.user_id ⇢ open_invoices.email", "accounting.invoices.state ⇢ open_invoices.email",
 		})
 		same(t, titles(f.graph().Assets()), nil)
@@ -109,8 +110,8 @@ func TestViewsFollowTheSourceAndItsCoverage(t *testing.T) {
 	database := testserver.Postgres(t).NewDatabase(t, `create table t (a int, b int, c text); create table hidden (a int);
 		create view v (renamed) as select t.a from t, hidden, pg_class where c = 'secret-literal'; create view hidden_view as select b from t`)
 	shop := f.connect(catalog.Settings{Config: database.Config, Coverage: sources.Coverage{Exclude: []string{"hidden*"}}})
-	same(t, edges(f.graph().Lineage(f.stored(shop, "v"), lineage.Upstream, 1)), []string{"t → v"})
-	same(t, edges(f.graph().Lineage(fieldOf(f.stored(shop, "t"), "a"), lineage.Downstream, 1)), []string{"t.a → v.renamed"})
+	same(t, edges(walk.From(f.graph(), f.stored(shop, "v"), lineage.Upstream, 1)), []string{"t → v"})
+	same(t, edges(walk.From(f.graph(), fieldOf(f.stored(shop, "t"), "a"), lineage.Downstream, 1)), []string{"t.a → v.renamed"})
 	f.wantBroken(drop("t", "b"))
 	wantGaps(t, f.impact(drop("t", "b")), "outside the coverage")
 	f.wantNotStored("secret-literal")
@@ -130,7 +131,7 @@ func TestViewsFollowTheSourceAndItsCoverage(t *testing.T) {
 	if note, err := f.service.PullSQL(f.Ctx, shop); err != nil || !strings.Contains(note, "1 of 1 views") {
 		t.Errorf("under a lock: %q, %v", note, err)
 	}
-	same(t, edges(f.graph().Lineage(fieldOf(f.stored(shop, "t"), "b"), lineage.Downstream, 1)), []string{"t.b → w.b"})
+	same(t, edges(walk.From(f.graph(), fieldOf(f.stored(shop, "t"), "b"), lineage.Downstream, 1)), []string{"t.b → w.b"})
 	must(t, locker.Close(f.Ctx))
 
 	refused, err := f.UpdateConnection(f.Ctx, f.tenant, "shop", new(sources.Secret("wrong")), func(*catalog.Settings) {})
@@ -178,7 +179,7 @@ func TestQueryLog(t *testing.T) {
 	f.wantBroken(drop("orders", "state"), "1 totals", "1 INSERT totals FROM orders")
 	f.wantBroken(drop("orders", "note"), "1 UPDATE orders", "1 SELECT orders")
 	f.wantNotStored("hidden")
-	if found := f.graph().Lineage(fieldOf(f.stored(shop, "orders"), "amount"), lineage.Downstream, 1); len(found.Edges) != 1 || found.Edges[0].Evidence != lineage.ByQueryLog {
+	if found := walk.From(f.graph(), fieldOf(f.stored(shop, "orders"), "amount"), lineage.Downstream, 1); len(found.Edges) != 1 || found.Edges[0].Evidence != lineage.ByQueryLog {
 		t.Errorf("got %q", edges(found))
 	}
 	before := f.revision()
@@ -196,10 +197,10 @@ func TestQueryLog(t *testing.T) {
 	}
 	f.wantBroken(drop("orders", "state"))
 	wantGaps(t, f.impact(drop("orders", "note")))
-	same(t, edges(f.graph().Lineage(f.stored(shop, "totals"), lineage.Upstream, 1)), []string{"orders → totals"})
+	same(t, edges(walk.From(f.graph(), f.stored(shop, "totals"), lineage.Upstream, 1)), []string{"orders → totals"})
 	f.wait(lineage.DefaultRetention + time.Hour)
 	must(t, f.service.Prune(f.Ctx))
-	same(t, edges(f.graph().Lineage(f.stored(shop, "totals"), lineage.Upstream, 1)), nil)
+	same(t, edges(walk.From(f.graph(), f.stored(shop, "totals"), lineage.Upstream, 1)), nil)
 }
 
 func TestMySQLViewsAndDigests(t *testing.T) {
@@ -211,7 +212,7 @@ func TestMySQLViewsAndDigests(t *testing.T) {
 	f.wantBroken(impact.Change{Kind: impact.Rename, Connection: "shop", Table: "orders", Field: "STATE"}, "1 paid")
 	f.wantBroken(drop("orders", "note"), "1 notes", "1 INSERT notes FROM orders")
 	f.wantBroken(drop("orders", "unused"))
-	same(t, titles(f.graph().Lineage(fieldOf(f.stored(shop, "orders"), "amount"), lineage.Downstream, 1).Nodes), []string{"paid.total"})
+	same(t, titles(walk.From(f.graph(), fieldOf(f.stored(shop, "orders"), "amount"), lineage.Downstream, 1).Nodes), []string{"paid.total"})
 }
 
 func TestSQLiteViews(t *testing.T) {

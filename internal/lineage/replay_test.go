@@ -13,6 +13,7 @@ import (
 	"github.com/schemagate/schemagate/internal/catalog"
 	"github.com/schemagate/schemagate/internal/lineage"
 	"github.com/schemagate/schemagate/internal/lineage/openlineage"
+	"github.com/schemagate/schemagate/internal/lineage/walk"
 	"github.com/schemagate/schemagate/internal/testserver"
 )
 
@@ -42,7 +43,7 @@ func (f *fixture) count() (found counts) {
 		case *catalog.Table:
 			found.Datasets++
 			for _, field := range a.FieldAssets() {
-				for _, reached := range g.Lineage(field, lineage.Downstream, 1).Nodes {
+				for _, reached := range walk.From(g, field, lineage.Downstream, 1).Nodes {
 					if _, isField := reached.(*catalog.Field); isField {
 						found.FieldPairs++
 					}
@@ -89,7 +90,7 @@ func TestDbtSkeletonsFillIn(t *testing.T) {
 	if !skeleton.Skeleton() || skeleton.Connection != nil {
 		t.Fatalf("got %+v, want a skeleton", skeleton)
 	}
-	same(t, edges(f.graph().Lineage(total, lineage.Upstream, 1))[:1], []string{"shop.analytics.stg_orders.amount → shop.analytics.revenue.total"})
+	same(t, edges(walk.From(f.graph(), total, lineage.Upstream, 1))[:1], []string{"shop.analytics.stg_orders.amount → shop.analytics.revenue.total"})
 	must(t, f.Annotate(f.Ctx, f.tenant, total, nil, catalog.AnnotationEdit{Description: new("Gross, in euros")}))
 
 	server := testserver.Postgres(t)
@@ -111,7 +112,7 @@ func TestDbtSkeletonsFillIn(t *testing.T) {
 	if got := f.count(); got.Datasets != 0 {
 		t.Errorf("%d skeletons are left", got.Datasets)
 	}
-	if upstream := edges(g.Lineage(filled, lineage.Upstream, 2)); !slices.Contains(upstream, "orders.amount → analytics.stg_orders.amount") {
+	if upstream := edges(walk.From(g, filled, lineage.Upstream, 2)); !slices.Contains(upstream, "orders.amount → analytics.stg_orders.amount") {
 		t.Errorf("upstream of total: %q", upstream)
 	}
 	const model = "shop.analytics.shop."

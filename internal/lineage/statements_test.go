@@ -13,6 +13,7 @@ import (
 	"github.com/schemagate/schemagate/internal/lineage/dbsql"
 	"github.com/schemagate/schemagate/internal/lineage/identity"
 	"github.com/schemagate/schemagate/internal/lineage/journal"
+	"github.com/schemagate/schemagate/internal/lineage/walk"
 	"github.com/schemagate/schemagate/internal/querylog"
 	"github.com/schemagate/schemagate/internal/schedule"
 	"github.com/schemagate/schemagate/internal/sqlflow"
@@ -81,9 +82,9 @@ func TestWhatPostgreSQLsStatementsUse(t *testing.T) {
 	if g := f.graph(); own.Account != app || g.Resolve(own.URN()) == nil || dbsql.ActivityOf(g, own).Calls != 1 {
 		t.Errorf("got %+v", own)
 	}
-	same(t, titles(f.graph().Dependencies(own)), []string{"sales.leads", "sales.leads.score"})
-	same(t, edges(f.graph().Lineage(own, lineage.Upstream, 1)), []string{"sales.leads → SELECT sales.leads"})
-	same(t, edges(f.graph().Lineage(f.stored(shop, "sales.leads"), lineage.Downstream, 1)), nil)
+	same(t, titles(walk.Dependencies(f.graph(), own)), []string{"sales.leads", "sales.leads.score"})
+	same(t, edges(walk.From(f.graph(), own, lineage.Upstream, 1)), []string{"sales.leads → SELECT sales.leads"})
+	same(t, edges(walk.From(f.graph(), f.stored(shop, "sales.leads"), lineage.Downstream, 1)), nil)
 }
 
 func TestAStatementCountsWhileItRuns(t *testing.T) {
@@ -112,7 +113,7 @@ func TestAStatementCountsWhileItRuns(t *testing.T) {
 		f.wantBroken(drop("orders", "old"))
 		f.wantBroken(drop("orders", "note"), "1 SELECT orders")
 	}
-	same(t, edges(f.graph().Lineage(f.stored(shop, "orders"), lineage.Downstream, 1)), []string{"orders → archive"})
+	same(t, edges(walk.From(f.graph(), f.stored(shop, "orders"), lineage.Downstream, 1)), []string{"orders → archive"})
 
 	database.Exec(t, "select coupon from orders", "insert into archive select old from orders")
 	f.pullLog(shop)

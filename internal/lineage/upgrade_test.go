@@ -14,6 +14,7 @@ import (
 	"github.com/schemagate/schemagate/internal/lineage"
 	"github.com/schemagate/schemagate/internal/lineage/events"
 	"github.com/schemagate/schemagate/internal/lineage/journal"
+	"github.com/schemagate/schemagate/internal/lineage/walk"
 	"github.com/schemagate/schemagate/internal/store"
 	"github.com/schemagate/schemagate/internal/store/storetest"
 	"github.com/schemagate/schemagate/internal/testserver"
@@ -62,7 +63,7 @@ func wantUpgraded(t *testing.T, s *store.Store, db *sql.DB) {
 	same(t, titles(g.Jobs("")), []string{"export", "fetch/export.csv", "frozen", "mapped"})
 	export := g.Dataset("https://h", "/export.csv?X-Amz-Signature=another")
 	same(t, titles(export.FieldAssets()), []string{"/export.csv.column2"})
-	same(t, edges(g.Lineage(g.Dataset("s3://lake", "copy"), lineage.Upstream, 5)), []string{"/export.csv → copy", "source2 → /export.csv"})
+	same(t, edges(walk.From(g, g.Dataset("s3://lake", "copy"), lineage.Upstream, 5)), []string{"/export.csv → copy", "source2 → /export.csv"})
 	if note := f.CurrentView(f.tenant).Annotation(export, g); note == nil || !strings.Contains(note.Description, "Note 1.") || !strings.Contains(note.Description, "Note 2.") {
 		t.Errorf("the note is %+v", note)
 	}

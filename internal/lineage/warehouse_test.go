@@ -9,6 +9,7 @@ import (
 	"github.com/schemagate/schemagate/internal/asset"
 	"github.com/schemagate/schemagate/internal/lineage"
 	"github.com/schemagate/schemagate/internal/lineage/impact"
+	"github.com/schemagate/schemagate/internal/lineage/walk"
 )
 
 func snowflake(name string) object { return dataset("snowflake://org-acct", name) }
@@ -124,7 +125,7 @@ func TestASkeletonsFieldsMatchByItsEngine(t *testing.T) {
 		f.send(completed("write "+namespace, 1).writes(middle.from(file("in"), "id>OrderId")),
 			completed("read "+namespace, 1).writes(file("out "+namespace).from(middle, "orderid>id")))
 		same(t, f.fieldNames(middle), want)
-		walked := edges(f.graph().Lineage(fieldOf(f.graph().Dataset("s3://lake", "out "+namespace), "id"), lineage.Upstream, 5))
+		walked := edges(walk.From(f.graph(), fieldOf(f.graph().Dataset("s3://lake", "out "+namespace), "id"), lineage.Upstream, 5))
 		if len(walked) != 3-len(want) {
 			t.Errorf("%s: %q", namespace, walked)
 		}
@@ -179,7 +180,9 @@ func TestSQLAddsNoColumnToAWholeSchema(t *testing.T) {
 func TestDbtsDocumentedColumnsAreNotAllOfThem(t *testing.T) {
 	f := onSQLite(t)
 	in, out := snowflake("DW.S.ORD"), snowflake("DW.S.OUT")
-	untyped := func(o object, name string) object { return o.facet("schema", object{"fields": []object{{"name": name}}}) }
+	untyped := func(o object, name string) object {
+		return o.facet("schema", object{"fields": []object{{"name": name}}})
+	}
 	model := completed("model", 2).reads(untyped(in, "id")).writes(untyped(out, "a")).sqlIn("snowflake", "select id as a, qty as b from ord")
 	f.send(model.jobFacet("jobType", object{"integration": "DBT"}))
 	same(t, f.values(out), []string{"ORD.id>a", "ORD.QTY>B"})

@@ -45,7 +45,7 @@ func (r Reader) Search(ctx context.Context, text string, filter search.Filter, f
 	return r.services.Search.Search(ctx, view, text, filter, first, offset)
 }
 
-// Notes finds what people wrote about an asset, also while it was a skeleton.
+// Notes finds what people and producers wrote about an asset, also while it was a skeleton.
 type Notes struct {
 	view    *catalog.View
 	lineage catalog.Lineage
@@ -71,11 +71,14 @@ func (n Notes) Labels(of asset.Asset) []label.Label {
 	return tags
 }
 
-// Notes spares a tenant that has none the loading of its lineage.
+// Documentation is what a producer says of the asset, or empty.
+func (n Notes) Documentation(of asset.Asset) string { return n.lineage.Documentation(of).Text }
+
+// Notes are as of the answer's view and graph.
 func (r Reader) Notes(ctx context.Context) (Notes, error) {
 	view, err := r.View(ctx)
-	if err != nil || len(view.Notes) == 0 {
-		return Notes{view: view}, err
+	if err != nil {
+		return Notes{}, err
 	}
 	graph, err := r.Graph(ctx)
 	if err != nil {

@@ -33,6 +33,9 @@ func (e *exporter) table(selections ast.SelectionSet) writer[*catalog.Table] {
 			return func(t *catalog.Table) { e.flag(t.Sampled) }
 		case "comment":
 			return func(t *catalog.Table) { e.textOrNull(t.Comment) }
+		case "documentation":
+			e.needsNotes = true
+			return func(t *catalog.Table) { e.textOrNull(e.notes.Documentation(t)) }
 		case "primaryKey":
 			return func(t *catalog.Table) { e.texts(t.PrimaryKey) }
 		case "foreignKeys":
@@ -63,6 +66,9 @@ func (e *exporter) field(selections ast.SelectionSet) writer[*catalog.Field] {
 			return func(f *catalog.Field) { e.flag(f.Dropped) }
 		case "comment":
 			return func(f *catalog.Field) { e.textOrNull(f.Comment) }
+		case "documentation":
+			e.needsNotes = true
+			return func(f *catalog.Field) { e.textOrNull(e.notes.Documentation(f)) }
 		case "table":
 			write := e.table(field.Selections)
 			return func(f *catalog.Field) { write(f.Table) }
