@@ -14,7 +14,7 @@ HAS_NODE = $(shell command -v npm)
 # Only the race detector needs cgo. Leaving it off elsewhere lets every target share one build cache.
 export CGO_ENABLED = $(if $(findstring -race,$(TEST_FLAGS)),1,0)
 
-.PHONY: run build install web test test-web test-bi lint generate check-generated dist
+.PHONY: run build install web test test-web test-bi test-trino lint generate check-generated dist
 
 run: build ## Serve the demo. Pass flags as ARGS='--listen 127.0.0.1:9000'.
 	./schemagate serve --demo $(ARGS)
@@ -50,8 +50,12 @@ test-bi: ## Test against a real Superset, installed once.
 	internal/testserver/install-superset.sh
 	go test -tags bi -run Superset ./internal/bi/... ./internal/e2e/...
 
+test-trino: ## Test against a real Trino, installed once.
+	internal/testserver/install.sh trino
+	go test -tags trino -run Trino ./sources/trino/... ./internal/e2e/...
+
 lint: $(LINT) web ## Lint and type-check all code.
-	$(LINT) run --build-tags bi ./...
+	$(LINT) run --build-tags bi,trino ./...
 	$(if $(HAS_NODE),cd web && npm run --silent lint)
 
 generate: $(GQLGEN) ## Rewrite graph/ from schema.graphqls.

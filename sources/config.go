@@ -47,6 +47,7 @@ type Config struct {
 	// Database is the service name for Oracle, and the file for SQLite.
 	Database string `json:"database"`
 	User     string `json:"user,omitempty"`
+	// Password is a token where there is no User, for a dialect that takes one.
 	Password Secret `json:"-"`
 	// TLS defaults to TLSVerified, except towards loopback.
 	TLS TLSMode `json:"tls,omitempty"`
@@ -79,15 +80,16 @@ func (c Config) EffectiveTLS() TLSMode {
 		return ""
 	case c.TLS != "":
 		return c.TLS
-	case c.CACertificate == "" && isLoopback(c.Host):
+	case c.CACertificate == "" && c.OnLoopback():
 		return TLSDisabled
 	}
 	return TLSVerified
 }
 
-func isLoopback(host string) bool {
-	address, err := netip.ParseAddr(host)
-	return strings.EqualFold(host, "localhost") || err == nil && address.IsLoopback()
+// OnLoopback reports whether the host is this machine, by its name alone.
+func (c Config) OnLoopback() bool {
+	address, err := netip.ParseAddr(c.Host)
+	return strings.EqualFold(c.Host, "localhost") || err == nil && address.IsLoopback()
 }
 
 // TLSConfig is what a driver hands to its library. It is nil where TLS is disabled.
@@ -155,9 +157,8 @@ func (c Config) checkSettings(traits *Traits) error {
 		name  string
 		given bool
 	}{{"authDatabase", c.AuthDatabase != ""}, {"replicaSet", c.ReplicaSet != ""}, {"srv", c.SRV}} {
-		takes := func(t *Traits) (string, bool) { return t.Title, slices.Contains(t.Settings, setting.name) }
-		if _, taken := takes(traits); setting.given && !taken {
-			return fmt.Errorf("%s is for %s only", setting.name, ListDialects("and", takes))
+		if setting.given && !slices.Contains(traits.Settings, setting.name) {
+			return notTaken(setting.name)
 		}
 	}
 	switch {
@@ -168,6 +169,23 @@ func (c Config) checkSettings(traits *Traits) error {
 	case traits.Check != nil:
 		return traits.Check(c)
 	}
+	return nil
+}
+
+func notTaken(setting string) error {
+	takes := func(t *Traits) (string, bool) { return t.Title, slices.Contains(t.Settings, setting) }
+	return fmt.Errorf("%s is for %s only", setting, ListDialects("and", takes))
+}
+
+// SetToken signs in with a token, where the dialect takes one. Its errors are fit for users.
+func (c *Config) SetToken(token Secret) error {
+	switch {
+	case !slices.Contains(c.Dialect.Traits().Settings, "token"):
+		return notTaken("token")
+	case c.User != "" || c.Password != "":
+		return errors.New("a token stands in place of the user and the password: leave those out")
+	}
+	c.Password = token
 	return nil
 }
 

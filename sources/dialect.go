@@ -38,7 +38,8 @@ type Traits struct {
 	Port int
 	// DatabaseTitle is what the product calls Config.Database.
 	DatabaseTitle string
-	// Settings lists which of authDatabase, replicaSet and srv it takes.
+	// Settings lists which of authDatabase, replicaSet, srv and token it takes. A token is a
+	// Config.Password that has no User.
 	Settings     []string
 	UserOptional bool
 	// Check may refuse a Config that passes the common checks.
@@ -73,6 +74,8 @@ type Traits struct {
 	// Documents is set where tables are sampled collections: fields nest, names are taken as they
 	// are, and there is no SQL and no foreign key.
 	Documents bool
+	// Holds, if set, reports whether a column's type has a field at a dotted path.
+	Holds func(typ, path string) bool
 	// ViewsBindByID is set where a view follows a rename of what it reads.
 	ViewsBindByID bool
 	// PartitionsAreTables is set where a query can name a partition as a table.

@@ -19,6 +19,12 @@ type Driver interface {
 	Explain(err error) *Failure
 }
 
+// Canceller is a Driver that must tell the server to stop when ctx ends. It returns by itself then,
+// and the dialer stays open for as long as Grace.
+type Canceller interface {
+	Grace() time.Duration
+}
+
 // Conn is a session with a database, used by one goroutine. System objects never leave it.
 type Conn interface {
 	// Read returns the selected tables, and may return others too. A selected partition brings its

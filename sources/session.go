@@ -6,6 +6,7 @@ import (
 	"runtime/debug"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/schemagate/schemagate/sources/dial"
 )
@@ -72,8 +73,11 @@ func (e *Engine) session(caller context.Context, source Source, admitted func(),
 
 	dialer := dial.New(source.Reach)
 	defer dialer.Close()
-	context.AfterFunc(ctx, dialer.Close)
-	driver := e.options.Drivers[known]
+	driver, closeLate := e.options.Drivers[known], dialer.Close
+	if canceller, ok := driver.(Canceller); ok {
+		closeLate = func() { time.AfterFunc(canceller.Grace(), dialer.Close) }
+	}
+	defer context.AfterFunc(ctx, closeLate)()
 	if e.options.Meter != nil {
 		afford, done := e.options.Meter(caller, source.Key.Tenant)
 		defer done()

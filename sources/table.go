@@ -161,11 +161,18 @@ func (t *Table) Column(name Identifier) *Field {
 }
 
 // Match lists the fields that a typed name covers: the one that it names, and those nested in it.
+// A path into a column's type covers that column.
 func (t *Table) Match(typed string) []*Field {
 	var matched []*Field
 	named := t.Field(typed)
 	if named != nil {
 		matched = append(matched, named)
+	}
+	if holds := t.rules.Dialect.Traits().Holds; holds != nil && named == nil {
+		name, path, _ := strings.Cut(strings.TrimSpace(typed), ".")
+		if column := t.Field(name); column != nil && holds(column.Type, path) {
+			return []*Field{column}
+		}
 	}
 	if !t.rules.verbatim() {
 		return matched

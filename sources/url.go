@@ -72,11 +72,13 @@ func (c *Config) setParameter(name, value string) error {
 			return errors.New("the URL's TLS parameters contradict each other")
 		}
 		c.TLS = mode
-	case "database":
+	case "database", "catalog":
 		if c.Database != "" && c.Database != value {
 			return errors.New("the URL names a database in both its path and its parameters; reach a SQL Server instance by its port")
 		}
 		c.Database = value
+	case "accesstoken":
+		return c.SetToken(Secret(value))
 	case "authsource":
 		c.AuthDatabase = value
 	case "replicaset":
@@ -84,7 +86,7 @@ func (c *Config) setParameter(name, value string) error {
 	case "retrywrites", "w", "appname", "application_name", "directconnection", "readpreference", "connect_timeout", "charset", "parsetime":
 		// Hosted databases put these in the URLs that they hand out. None bears on reading a catalog.
 	default:
-		return fmt.Errorf("the URL parameter %q is not supported: use tls, database, authSource or replicaSet", name)
+		return fmt.Errorf("the URL parameter %q is not supported: use tls, database, accessToken, authSource or replicaSet", name)
 	}
 	return nil
 }

@@ -6,6 +6,7 @@ import (
 	"net/url"
 	"os"
 	"runtime/debug"
+	"slices"
 	"strings"
 
 	"github.com/schemagate/schemagate/internal/check/database"
@@ -14,7 +15,7 @@ import (
 
 // configOf reads a database's URL. The password and the certificate's file may be empty.
 func configOf(address, password, certificate string) (sources.Config, error) {
-	if parsed, err := url.Parse(address); err == nil && parsed.User != nil && password != "" {
+	if parsed, err := url.Parse(address); err == nil && password != "" && (parsed.User != nil || takesToken(parsed.Scheme)) {
 		parsed.User = url.UserPassword(parsed.User.Username(), password)
 		address = parsed.String()
 	}
@@ -25,6 +26,12 @@ func configOf(address, password, certificate string) (sources.Config, error) {
 	pem, err := os.ReadFile(certificate)
 	config.CACertificate = string(pem)
 	return config, err
+}
+
+// takesToken reports whether a password with no user means something.
+func takesToken(scheme string) bool {
+	dialect, _ := sources.DialectOf(scheme)
+	return slices.Contains(dialect.Traits().Settings, "token")
 }
 
 // isURL tells a database's URL from a connection's name, which has no colon, and from a file's.

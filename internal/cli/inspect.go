@@ -13,11 +13,11 @@ import (
 )
 
 type inspectCommand struct {
-	URL    string   `arg:"" help:"postgres://, mysql://, sqlserver://, oracle:// or mongodb://USER:PASSWORD@HOST/DATABASE, or sqlite:FILE."`
+	URL    string   `arg:"" help:"postgres://, mysql://, sqlserver://, oracle://, mongodb:// or trino://USER:PASSWORD@HOST/DATABASE, or sqlite:FILE."`
 	Tables []string `arg:"" optional:"" help:"Read only these tables."`
 
 	JSON          bool   `help:"Print JSON."`
-	Password      string `help:"The password, to keep it out of the URL." placeholder:"TEXT"`
+	Password      string `help:"The password or token, to keep it out of the URL." placeholder:"TEXT"`
 	CACertificate string `name:"ca-certificate" help:"Trust this PEM file's authority." placeholder:"FILE"`
 }
 

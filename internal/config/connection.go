@@ -12,7 +12,7 @@ import (
 
 var (
 	databaseKeys   = []string{"engine", "host", "port", "database", "user", "password", "tls", "caCertificate"}
-	connectionKeys = slices.Concat([]string{"name"}, databaseKeys, []string{"authDatabase", "replicaSet", "srv", "include", "exclude", "aliases", "owner", "pull"})
+	connectionKeys = slices.Concat([]string{"name"}, databaseKeys, []string{"token", "authDatabase", "replicaSet", "srv", "include", "exclude", "aliases", "owner", "pull"})
 )
 
 func (l *loader) connections(items []*node) map[string]catalog.Settings {
@@ -72,6 +72,11 @@ func (o *object) database() sources.Config {
 		TLS: sources.TLSMode(strings.ToUpper(o.text("tls"))), CACertificate: o.setting("caCertificate"),
 		AuthDatabase: o.text("authDatabase"), ReplicaSet: o.text("replicaSet"),
 		SRV: o.boolean("srv") || known && strings.HasSuffix(strings.ToLower(engine), "+srv"),
+	}
+	if known && o.get("token") != nil {
+		if err := config.SetToken(o.secret("token")); err != nil {
+			o.fail(o.lineOf("token"), "%v", err)
+		}
 	}
 	switch traits := dialect.Traits(); {
 	case !known:

@@ -14,10 +14,10 @@ import (
 	_ "github.com/schemagate/schemagate/sources/spark"     // no driver
 	"github.com/schemagate/schemagate/sources/sqlite"
 	"github.com/schemagate/schemagate/sources/sqlserver"
-	_ "github.com/schemagate/schemagate/sources/trino" // no driver
+	"github.com/schemagate/schemagate/sources/trino"
 )
 
 // Drivers are in the order in which forms offer them.
 func Drivers() []sources.Driver {
-	return []sources.Driver{postgres.Driver{}, mysql.Driver{}, sqlserver.Driver{}, oracle.Driver{}, mongodb.Driver{}, sqlite.Driver{}}
+	return []sources.Driver{postgres.Driver{}, mysql.Driver{}, sqlserver.Driver{}, oracle.Driver{}, mongodb.Driver{}, trino.Driver{}, sqlite.Driver{}}
 }

@@ -16,17 +16,28 @@ on_path() {
 	[ "$1" != mysqld ] || ! mysqld --version | grep -q MariaDB
 }
 
-# install PROGRAM PACKAGE
-install() {
-	if on_path "$1" || [ -x "$cache/$2/bin/$1" ]; then return; fi
+# create PACKAGE [=VERSION]
+create() {
 	if ! command -v micromamba >/dev/null 2>&1; then
 		echo "No $1 and no micromamba to install it with: its tests will skip." >&2
 		return
 	fi
-	echo "Installing $2 into $cache"
-	micromamba create --quiet --yes --prefix "$cache/$2" --channel conda-forge "$2" ||
-		echo "Could not install $2: its tests will skip." >&2
+	echo "Installing $1 into $cache"
+	micromamba create --quiet --yes --prefix "$cache/$1" --channel conda-forge "$1${2:-}" ||
+		echo "Could not install $1: its tests will skip." >&2
 }
+
+# install PROGRAM PACKAGE
+install() {
+	on_path "$1" || [ -x "$cache/$2/bin/$1" ] || create "$2"
+}
+
+# Trino takes 1.4 GB, and only `make test-trino` needs it.
+if [ "${1:-}" = trino ]; then
+	install initdb postgresql
+	[ -d "$cache/trino-server/opt/trino-server" ] || create trino-server =434
+	exit
+fi
 
 install initdb postgresql
 install valkey-server valkey-server

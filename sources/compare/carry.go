@@ -1,6 +1,7 @@
 package compare
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -50,6 +51,12 @@ func CarryTables(earlier, fresh *sources.Snapshot, absent func(table sources.Tab
 func carryFields(old, table *sources.Table, absent func(sources.TableID, []string) []string) {
 	if len(table.Fields) == 0 {
 		table.Fields = old.Fields
+		if table.Warning != "" {
+			table.Comment = cmp.Or(table.Comment, old.Comment)
+		}
+		if table.Kind == sources.KindUnknown {
+			table.Kind = old.Kind
+		}
 		return
 	}
 	table.Fields = slices.Clone(table.Fields)

@@ -25,6 +25,8 @@ type Subject struct {
 	// TableCase and FieldCase are the rules that the driver must report. Under FoldUpper the
 	// fixture's ordinary names are in upper case.
 	TableCase, FieldCase sources.CaseRule
+	// Respell, if set, is what the catalog makes of a name in quotes.
+	Respell func(name string) string
 	// Integer and Text are two types, as the driver shows them.
 	Integer, Text string
 	// SystemTables are names, as a user would type them, that must not resolve.
@@ -75,6 +77,13 @@ func (s Subject) stored(name string) string {
 	return name
 }
 
+func (s Subject) quoted(name string) string {
+	if s.Respell != nil {
+		return s.Respell(name)
+	}
+	return name
+}
+
 func (s Subject) id(name string) sources.TableID {
 	return sources.TableID{Namespace: s.Namespace, Name: s.stored(name)}
 }
@@ -90,7 +99,7 @@ func (s Subject) fixture() []Table {
 		{TableID: customers, Comment: "People who buy; it's all here", PrimaryKey: names("id"), Columns: []Column{
 			key("id"),
 			{Name: s.stored("email"), Type: s.Text, Comment: "Endereço de e-mail"},
-			{Name: "Full Name", Type: s.Text},
+			{Name: s.quoted("Full Name"), Type: s.Text},
 			{Name: s.stored("token"), Type: s.Text, Default: RowValue},
 		}},
 		// Neither key has the order of the columns or of their names.
@@ -105,7 +114,7 @@ func (s Subject) fixture() []Table {
 				{Fields: names("y n"), Target: orders, TargetFields: names("year serial")},
 			},
 		},
-		{TableID: sources.TableID{Namespace: s.Namespace, Name: "Odd's Name"}, Columns: []Column{{Name: "MixedCase", Type: s.Integer}}},
+		{TableID: sources.TableID{Namespace: s.Namespace, Name: s.quoted("Odd's Name")}, Columns: []Column{{Name: s.quoted("MixedCase"), Type: s.Integer}}},
 		{TableID: s.id("a.b"), Columns: []Column{number("z")}},
 		{TableID: s.id("订单"), Columns: []Column{number("金额")}},
 		{TableID: s.id("pg_payments"), Columns: []Column{number("id")}},

@@ -1,8 +1,11 @@
-// Package trino registers the dialects of Trino and of its relatives, Presto and Amazon Athena.
+// Package trino reads the structure of a Trino catalog. It also registers the dialects of its
+// relatives, Presto and Amazon Athena, which have no driver.
 package trino
 
 import (
+	"errors"
 	"strings"
+	"unicode"
 
 	"github.com/schemagate/schemagate/sources"
 	"github.com/schemagate/schemagate/sources/syntax"
@@ -28,6 +31,9 @@ func init() {
 
 	trino := family
 	trino.Dialect, trino.Title, trino.Schemes, trino.Aliases = Dialect, "Trino", []string{"trino"}, []string{"starburst"}
+	trino.Driverless, trino.Rank, trino.Port, trino.BatchSize = false, 15, 8080, 1000
+	trino.Settings, trino.UserOptional, trino.Check = []string{"token"}, true, checkConfig
+	trino.DefaultSchema, trino.Holds = "default", holds
 	sources.Register(trino)
 
 	presto := family
@@ -39,4 +45,20 @@ func init() {
 	athena.DefaultSchema, athena.Quotes = "default", "\"`" // Its DDL is Hive's.
 	athena.Port, athena.DefaultCatalogs = 443, []string{"awsdatacatalog"}
 	sources.Register(athena)
+}
+
+func checkConfig(c sources.Config) error {
+	switch password := string(c.Password); {
+	case strings.Contains(c.Database, "/"):
+		return errors.New("name the catalog alone; include narrows it to some schemas")
+	case c.User == "" && strings.TrimSpace(password) == "":
+		return errors.New("a user or a token is required")
+	case password != "" && c.EffectiveTLS() == sources.TLSDisabled && !c.OnLoopback():
+		return errors.New("a password or a token needs TLS")
+	case password != "" && strings.Contains(c.User, ":"):
+		return errors.New("a user who has a password cannot have a colon in their name")
+	case strings.ContainsFunc(c.User, unicode.IsControl), c.User == "" && strings.ContainsFunc(strings.TrimSpace(password), unicode.IsControl):
+		return errors.New("a user or a token is one line of text")
+	}
+	return nil
 }

@@ -16,8 +16,8 @@ type database struct {
 	Sample       bool `json:"is_sample"`
 	// Details is shown only to those who may edit the database.
 	Details struct {
-		Host, Port, User, DBName, DB, SID any
-		Service                           any `json:"service-name"`
+		Host, Port, User, DBName, DB, SID, Catalog any
+		Service                                    any `json:"service-name"`
 	}
 
 	place *bi.Database
@@ -40,7 +40,7 @@ func (d *database) address() bi.Database {
 	dialect, _ := sources.DialectOf(d.Engine)
 	place := bi.Database{
 		Dialect: dialect, Host: strings.TrimSpace(text(d.Details.Host)), Port: port,
-		Database: cmp.Or(text(d.Details.DBName), text(d.Details.DB), text(d.Details.Service), text(d.Details.SID)),
+		Database: cmp.Or(text(d.Details.DBName), text(d.Details.DB), text(d.Details.Service), text(d.Details.SID), text(d.Details.Catalog)),
 	}
 	if place.Dialect == "" || d.Sample {
 		// The details of other products, such as H2, may be whole connection strings.

@@ -62,6 +62,11 @@ func within(database bi.Database, catalog, schema string) bi.Database {
 	if database.Dialect.Traits().SchemaIsDatabase {
 		database.Database = cmp.Or(schema, database.Database)
 	} else {
+		if database.Dialect.Traits().Lake { // Its address may end in catalog/schema.
+			var usual string
+			database.Database, usual, _ = strings.Cut(database.Database, "/")
+			schema = cmp.Or(schema, usual)
+		}
 		database.Database, database.Schema = cmp.Or(catalog, database.Database), stored(database.Dialect, schema)
 	}
 	return database
