@@ -78,6 +78,8 @@ type Traits struct {
 	Holds func(typ, path string) bool
 	// ViewsBindByID is set where a view follows a rename of what it reads.
 	ViewsBindByID bool
+	// ViewsGoStale is set where a view fails once its star gives other columns than it did at first.
+	ViewsGoStale bool
 	// PartitionsAreTables is set where a query can name a partition as a table.
 	PartitionsAreTables bool
 	// InternalTable and InternalField, if set, know what the server made for its own use, though its

@@ -35,10 +35,27 @@ func NewDiff(from, to *sources.Snapshot) (*Diff, error) {
 		options.Namespaces = map[string]string{one: other}
 	}
 	d := &Diff{Gaps: slices.Concat(unseenIn(from, "first"), unseenIn(to, "second"))}
-	for _, change := range compare.Diff(from, to, options) {
+	for _, change := range compare.Diff(withUnread(from, to), withUnread(to, from), options) {
 		d.Differences = append(d.Differences, &change)
 	}
 	return d, nil
+}
+
+// withUnread puts the other's table in the place of each that could not be read at all: that is a gap, and no difference.
+func withUnread(snapshot, other *sources.Snapshot) *sources.Snapshot {
+	var structure sources.Structure
+	for i, table := range snapshot.Tables() {
+		if twin := other.TableAt(table.TableID); twin != nil && table.Warning != "" && len(table.Fields) == 0 && len(twin.Fields) > 0 {
+			if structure.Tables == nil {
+				structure = snapshot.Structure()
+			}
+			structure.Tables[i] = *twin
+		}
+	}
+	if structure.Tables == nil {
+		return snapshot
+	}
+	return sources.NewSnapshot(structure, snapshot.CapturedAt)
 }
 
 func unseenIn(snapshot *sources.Snapshot, which string) (gaps []string) {
@@ -49,9 +66,12 @@ func unseenIn(snapshot *sources.Snapshot, which string) (gaps []string) {
 	}
 	addHidden := func(objects []sources.Object) {
 		for _, hidden := range object.HiddenKinds.Among(objects) {
-			if hidden.Locked {
+			switch {
+			case hidden.Locked:
 				add("a lock hid a %s", hidden.Kind)
-			} else {
+			case hidden.Grant == "":
+				add("not every %s could be read", hidden.Kind)
+			default:
 				add("the account cannot see every %s: it needs %s", hidden.Kind, hidden.Grant)
 			}
 		}

@@ -120,6 +120,7 @@ func (c *Consumer) Resolve(catalog Catalog, afford func(work int) bool) (resolut
 		resolution.Problem = c.Problem
 	}
 	c.followRewrites(catalog, &resolution)
+	c.addStaleness(catalog, &resolution)
 	c.addBound(&resolution)
 	c.addNamed(&resolution)
 	for _, u := range c.Assumed {

@@ -43,9 +43,9 @@ const trinoRules = `{
 
 // trinoCatalogs has a connector's properties under each catalog's name. Each keeps its metastore in a folder.
 var trinoCatalogs = map[string]string{
-	"lake":   "connector.name=iceberg\niceberg.catalog.type=TESTING_FILE_METASTORE",
-	"hive":   "connector.name=hive\nhive.metastore=file\nhive.security=allow-all",
-	"delta":  "connector.name=delta_lake\nhive.metastore=file\ndelta.enable-non-concurrent-writes=true\ndelta.metadata.cache-ttl=0s",
+	"lake":  "connector.name=iceberg\niceberg.catalog.type=TESTING_FILE_METASTORE",
+	"hive":  "connector.name=hive\nhive.metastore=file\nhive.security=allow-all",
+	"delta": "connector.name=delta_lake\nhive.metastore=file\ndelta.enable-non-concurrent-writes=true\ndelta.metadata.cache-ttl=0s",
 }
 
 // TrinoServer is one node with the catalogs lake (Iceberg), hive and delta. On Port it takes any

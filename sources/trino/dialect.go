@@ -33,7 +33,7 @@ func init() {
 	trino.Dialect, trino.Title, trino.Schemes, trino.Aliases = Dialect, "Trino", []string{"trino"}, []string{"starburst"}
 	trino.Driverless, trino.Rank, trino.Port, trino.BatchSize = false, 15, 8080, 1000
 	trino.Settings, trino.UserOptional, trino.Check = []string{"token"}, true, checkConfig
-	trino.DefaultSchema, trino.Holds = "default", holds
+	trino.DefaultSchema, trino.Holds, trino.ViewsGoStale = "default", holds, true
 	sources.Register(trino)
 
 	presto := family

@@ -75,7 +75,7 @@ func (c *conn) addObjects(ctx context.Context, structure *sources.Structure, fou
 		table := &structure.Tables[i]
 		switch text := found[table.TableID].text; {
 		case text != "":
-			table.Objects = append(table.Objects, object.Views.Object(object.ViewOf(Dialect, text)))
+			table.Objects = append(table.Objects, object.Views.Object(c.digestOf(text)))
 		case table.Warning != "":
 		case table.Kind == sources.KindTable:
 			stored = append(stored, table)

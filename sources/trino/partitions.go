@@ -148,7 +148,7 @@ func (c *conn) declaredKeys(ctx context.Context, tables []*sources.Table, _ rela
 		if err == nil {
 			setKey(table, declaredKey(statement))
 		} else if isNamed(err, "PERMISSION_DENIED") {
-			table.Objects = append(table.Objects, object.HiddenKinds.Object(object.Hidden{Kind: object.Storages.Name, Grant: "allow SHOW CREATE TABLE"}))
+			table.Objects = append(table.Objects, object.HiddenKinds.Object(object.Hidden{Kind: object.Storages.Name, Grant: "the right to SHOW CREATE TABLE"}))
 		}
 	})
 	for _, table := range tables {

@@ -3,6 +3,7 @@ package trino
 import (
 	"strings"
 
+	"github.com/schemagate/schemagate/sources"
 	"github.com/schemagate/schemagate/sources/lex"
 )
 
@@ -109,4 +110,35 @@ func (f *referenceFinder) addQuery(at int, recursive bool) {
 		next = f.closers[next+1] + 1
 	}
 	f.coming[next] = strings.ToLower(f.tokens[at].Text)
+}
+
+// respelled is the query with another name for each table.
+func respelled(tokens lex.Tokens, references []reference, rename func(reference) []string) string {
+	var text strings.Builder
+	copied := 0
+	copyUpTo := func(end int) {
+		for _, token := range tokens[copied:end] {
+			if token.Spaced {
+				text.WriteByte(' ')
+			}
+			if token.Kind == lex.Quoted {
+				token.Text = sources.Quote(token.Text)
+			}
+			text.WriteString(token.Text)
+		}
+	}
+	for _, r := range references {
+		if r.at < copied {
+			continue
+		}
+		copyUpTo(r.at)
+		_, copied = tokens.Name(r.at)
+		separator := " "
+		for _, part := range rename(r) {
+			text.WriteString(separator + sources.Quote(part))
+			separator = "."
+		}
+	}
+	copyUpTo(len(tokens))
+	return text.String()
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/schemagate/schemagate/sources"
 	"github.com/schemagate/schemagate/sources/lex"
+	"github.com/schemagate/schemagate/sources/object"
 )
 
 // Views gives the query of each view and materialized view.
@@ -175,24 +176,24 @@ func (v *view) candidates() (refs []sources.Ref) {
 	return refs
 }
 
-// writtenIn is the query with what its names leave out, but for the connection's own catalog.
+// writtenIn is the query with its tables' names in full, but for the connection's own catalog. It then
+// reads the same in a copy of the catalog under another name.
 func (v *view) writtenIn(h home) string {
-	if h == (home{catalog: v.in.name}) {
-		return v.text
+	return respelled(lex.All(Dialect.Traits(), v.text), v.references, func(r reference) []string {
+		name := h.complete(r)
+		return withoutCatalog(v.in.name, []string{name.catalog, name.Namespace, name.Name})
+	})
+}
+
+func withoutCatalog(catalog string, name []string) []string {
+	if len(name) == 3 && name[0] == catalog {
+		return name[1:]
 	}
-	tokens := lex.All(Dialect.Traits(), v.text)
-	var written lex.Tokens
-	copied := 0
-	for _, r := range v.references {
-		written, copied = append(written, tokens[copied:r.at]...), r.at
-		missing := []string{h.catalog, h.schema}[:max(3-len(r.parts), 0)]
-		if len(missing) > 0 && h.catalog == v.in.name {
-			missing = missing[1:]
-		}
-		for i, part := range missing {
-			written = append(written, lex.Token{Kind: lex.Quoted, Double: true, Spaced: i == 0, Text: part}, lex.Token{Kind: lex.Symbol, Text: "."})
-			tokens[r.at].Spaced = false
-		}
-	}
-	return append(written, tokens[copied:]...).Written()
+	return name
+}
+
+// digestOf is the same for a view in a copy of the catalog.
+func (c *conn) digestOf(text string) object.View {
+	tokens := lex.All(Dialect.Traits(), text)
+	return object.ViewOf(Dialect, respelled(tokens, referencesIn(tokens), func(r reference) []string { return withoutCatalog(c.catalog, r.parts) }))
 }

@@ -73,7 +73,7 @@ func TestOnTrinoAViewReadsTheTablesOfTheSessionThatMadeIt(t *testing.T) {
 		"raw.only_raw id: marts.unique_name READS, certain: true",
 		"raw.orders id: marts.shared_name READS, certain: true",
 	})
-	sourcetest.Equal(t, "a view from another catalog's session", r.Views(t)["elsewhere"].SQL, `SELECT id FROM "hive"."old".archive`)
+	sourcetest.Equal(t, "a view from another catalog's session", r.Views(t)["elsewhere"].SQL, `SELECT id FROM "hive"."old"."archive"`)
 
 	// These views have no table in their plans.
 	server.Exec(t, "lake.raw", "create or replace view marts.shared_name as select id from orders where false")

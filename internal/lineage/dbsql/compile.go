@@ -84,7 +84,11 @@ func addViewFlows(c *lineage.Compiler, analysis sqlflow.Analysis, scope lineage.
 	}
 	for _, flow := range analysis.Flows {
 		if from := scope.Node(flow.From); from != nil && from != view {
-			c.Pair(c.Link(from, view), flow.FromField, cmp.Or(names[flow.ToField], flow.ToField), lineage.FlagsOf(flow))
+			flags := lineage.FlagsOf(flow)
+			if flow.ToField != "" && view.Database.Rules.Dialect.Traits().ViewsGoStale {
+				flags &^= lineage.Starred
+			}
+			c.Pair(c.Link(from, view), flow.FromField, cmp.Or(names[flow.ToField], flow.ToField), flags)
 		}
 	}
 }

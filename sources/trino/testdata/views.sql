@@ -24,7 +24,7 @@ select json_value(note, 'lax $.a' returning integer) a, json_object('k' value st
 select date_trunc('day', at) d, extract(year from at) y, at + interval '1' day n, at at time zone 'UTC' z from orders
 select status, count(*) filter (where total > 1) n, array_agg(id order by at) ids from orders group by 1 having max(customer_id) > 0
 select status, customer_id, grouping(status, customer_id) g, sum(total) s from orders group by grouping sets ((status), (customer_id)), rollup (note)
-select listagg(status, ',' on overflow truncate) within group (order by at) l from orders
+select listagg(status, ',' on overflow truncate with count) within group (order by at) l from orders
 select id, sum(total) over w s, lag(note) ignore nulls over (order by at) p from orders window w as (partition by status order by at rows between 1 preceding and current row)
 select distinct status from orders order by status offset 1 fetch first 2 rows with ties
 select total as id from orders order by id limit 3

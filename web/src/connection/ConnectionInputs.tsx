@@ -43,11 +43,11 @@ export function ConnectionInputs({ engine, current }: { engine: Engine; current?
       </div>
       {isServer && (
         <div className="pair">
-          <Labelled label="User">
+          <Labelled label="User" hint={takes("token") ? "Leave it empty to sign in with a token." : undefined}>
             <input name="user" autoComplete="off" placeholder={kept} />
           </Labelled>
           <Labelled
-            label="Password"
+            label={takes("token") ? "Password or token" : "Password"}
             hint={
               current
                 ? "Needed again if the host, port, database, user or TLS changes."
