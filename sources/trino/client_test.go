@@ -19,6 +19,7 @@ import (
 	"github.com/schemagate/schemagate/sources"
 	"github.com/schemagate/schemagate/sources/dial"
 	"github.com/schemagate/schemagate/sources/sourcetest"
+	_ "github.com/schemagate/schemagate/sources/sqlserver" // an engine that takes no token
 	"github.com/schemagate/schemagate/sources/trino"
 )
 
@@ -196,7 +197,7 @@ func TestSettings(t *testing.T) {
 		"trino://:a.b.c@10.0.0.1/lake?tls=disabled":             "needs TLS",
 		"trino://trino.example.com/lake":                        "user or a token",
 		"trino://reader@trino.example.com/lake?accessToken=t":   "in place of",
-		"postgres://db.example.com/shop?accessToken=t":          "for Trino only",
+		"sqlserver://db.example.com/shop?accessToken=t":         "for Trino only",
 		"trino://reader@trino.example.com/lake/sales":           "catalog alone",
 		"trino://a%3Ab:pw@trino.example.com/lake":               "colon",
 		"trino://:a%0Ab@trino.example.com/lake":                 "one line",
