@@ -79,6 +79,11 @@ models:
   ProposedChangeInput: { model: github.com/schemagate/schemagate/internal/lineage/impact.Change }
   Affected: { model: github.com/schemagate/schemagate/internal/lineage/impact.Affected }
   SqlAnalysis: { model: github.com/schemagate/schemagate/internal/lineage.SQLAnalysis }
+  SqlCheck: { model: github.com/schemagate/schemagate/internal/sqlcheck.Result }
+  SqlIssue: { model: github.com/schemagate/schemagate/internal/sqlcheck.Issue }
+  SqlIssueKind: { model: github.com/schemagate/schemagate/internal/sqlflow/use.FaultKind }
+  JoinPath: { model: github.com/schemagate/schemagate/internal/joinpath.Path }
+  Join: { model: github.com/schemagate/schemagate/internal/joinpath.Join }
   SqlFlow: { model: github.com/schemagate/schemagate/internal/lineage.SQLFlow }
   MigrationFile: { model: github.com/schemagate/schemagate/internal/check/script.File }
   FindingKind: { model: github.com/schemagate/schemagate/internal/gate.FindingKind }

@@ -27,6 +27,7 @@ import (
 	"github.com/schemagate/schemagate/internal/check/script"
 	"github.com/schemagate/schemagate/internal/dbt"
 	"github.com/schemagate/schemagate/internal/gate"
+	"github.com/schemagate/schemagate/internal/joinpath"
 	"github.com/schemagate/schemagate/internal/lineage"
 	"github.com/schemagate/schemagate/internal/lineage/events"
 	"github.com/schemagate/schemagate/internal/lineage/impact"
@@ -35,6 +36,7 @@ import (
 	"github.com/schemagate/schemagate/internal/pull"
 	"github.com/schemagate/schemagate/internal/querylog"
 	"github.com/schemagate/schemagate/internal/schedule"
+	"github.com/schemagate/schemagate/internal/sqlcheck"
 	"github.com/schemagate/schemagate/internal/sqlflow/use"
 	"github.com/schemagate/schemagate/sources"
 	"github.com/schemagate/schemagate/sources/object"
@@ -148,6 +150,7 @@ type ConnectionResolver interface {
 	Dependents(ctx context.Context, obj *catalog.Connection, first int, after *string) (*AssetPage, error)
 	Accounts(ctx context.Context, obj *catalog.Connection) ([]*pull.Account, error)
 	AnalyzeSQL(ctx context.Context, obj *catalog.Connection, sql string) (*lineage.SQLAnalysis, error)
+	CheckSQL(ctx context.Context, obj *catalog.Connection, sql string, cachePolicy sources.CachePolicy) (*sqlcheck.Result, error)
 	CheckMigration(ctx context.Context, obj *catalog.Connection, files []*script.File, defaultNamespace *string, variables []*MigrationVariable, waivers []string, cachePolicy sources.CachePolicy) (*check.Report, error)
 	CheckStructure(ctx context.Context, obj *catalog.Connection, after StructureInput, afterNamespace *string, defaultNamespace *string, waivers []string, cachePolicy sources.CachePolicy) (*check.Report, error)
 	Compare(ctx context.Context, obj *catalog.Connection, with string, cachePolicy sources.CachePolicy) (*check.Comparison, error)
@@ -312,6 +315,8 @@ type SnapshotResolver interface {
 	Types(ctx context.Context, obj *catalog.Snapshot) ([]*detail.DataType, error)
 
 	Warnings(ctx context.Context, obj *catalog.Snapshot) ([]*sources.Warning, error)
+	SimilarTables(ctx context.Context, obj *catalog.Snapshot, name string) ([]string, error)
+	JoinPaths(ctx context.Context, obj *catalog.Snapshot, tables []string) ([]*joinpath.Path, error)
 }
 type StatementResolver interface {
 	Connection(ctx context.Context, obj *querylog.Statement) (*catalog.Connection, error)
@@ -1079,6 +1084,13 @@ type Connection {
     "One statement, or a script."
     sql: String!
   ): SqlAnalysis!
+  "Whether a query's tables, columns and enum labels exist, and what was meant where they do not. It is never run, stored or logged."
+  checkSql(
+    "One statement or several, of up to 256 KiB."
+    sql: String!
+    "Where the structure comes from."
+    cachePolicy: CachePolicy! = LIVE
+  ): SqlCheck!
   "What a migration would break. It is never run, stored or logged. For PostgreSQL, MySQL, MariaDB and SQLite."
   checkMigration(
     "Run in this order, or by version where every name has one. Down halves and undo files are left out."
@@ -1456,6 +1468,19 @@ type Snapshot {
   objectsRead: Boolean!
   "What could not be read in full. Where objects were read, also which are hidden, and the grant that shows them."
   warnings: [Warning!]!
+  "Up to three tables whose names are near a misspelt one, best first."
+  similarTables(
+    "As it was typed."
+    name: String!
+  ): [String!]!
+  """
+  Up to three of the shortest ways in which foreign keys join some tables. Where each passes through a table that its neighbours
+  only share, a longer way that does so less follows. NOT_FOUND where no keys join them.
+  """
+  joinPaths(
+    "Two to ten tables. With more than two, the nearest is joined next, so a shorter way may exist."
+    tables: [String!]!
+  ): [JoinPath!]!
 }
 
 "A table must meet every part that is set."
@@ -2699,6 +2724,76 @@ type SqlAnalysis {
   problem: String
 }
 
+"What is wrong with a query's names. Types, built-in functions and rights are not checked."
+type SqlCheck {
+  "The first 50, by line."
+  issues: [SqlIssue!]!
+  "What could not be checked. Only with no issue and no gap are all names right."
+  gaps: [String!]!
+  "The query with each issue's first suggestion. Null unless every issue is a slip that this mends."
+  corrected: String
+}
+
+"A class of issue in a query."
+enum SqlIssueKind {
+  "No such table, or no such alias in FROM."
+  MISSING_TABLE
+  "No such column."
+  MISSING_FIELD
+  "No routine takes these arguments, or the name is a slip away from a routine's."
+  MISSING_ROUTINE
+  "No such type."
+  MISSING_TYPE
+  "The enum has no such label."
+  MISSING_LABEL
+  "ON CONFLICT has no unique index to go by."
+  MISSING_KEY
+  "The name fits more than one column or routine."
+  AMBIGUOUS
+  "An INSERT leaves out a required column."
+  UNFILLED
+  "A generated column is given a value."
+  UNWRITABLE
+  "There are more or fewer values than columns."
+  MISPLACED
+}
+
+"One reason for which the server would refuse a query."
+type SqlIssue {
+  "Its class."
+  kind: SqlIssueKind!
+  "What is wrong."
+  message: String!
+  "Where it first arises, from 1."
+  line: Int
+  "What to write there, as SQL, best first. Each has been tried on the query."
+  suggestions: [String!]!
+  "False where the name may be a built-in function's, or hidden from the account."
+  certain: Boolean!
+}
+
+"One way to join some tables. Its names are written as the engine's SQL needs them."
+type JoinPath {
+  "The first table that was asked for."
+  from: String!
+  "The others, and those between them."
+  joins: [Join!]!
+  "All of it as a FROM clause."
+  sql: String!
+}
+
+"One more table in a join."
+type Join {
+  "The table."
+  table: String!
+  "What follows ON."
+  condition: String!
+  "True where the key is this table's, so that several of its rows may match."
+  toMany: Boolean!
+  "The table to which both sides only refer, as two orders do to one store. Such a join is seldom what is meant."
+  shares: String
+}
+
 "One use of a column in a statement."
 type SqlFlow {
   "The table that is read."
@@ -3353,6 +3448,8 @@ func (ec *executionContext) childFields_Connection(ctx context.Context, field gr
 		return ec.fieldContext_Connection_accounts(ctx, field)
 	case "analyzeSql":
 		return ec.fieldContext_Connection_analyzeSql(ctx, field)
+	case "checkSql":
+		return ec.fieldContext_Connection_checkSql(ctx, field)
 	case "checkMigration":
 		return ec.fieldContext_Connection_checkMigration(ctx, field)
 	case "checkStructure":
@@ -3711,6 +3808,32 @@ func (ec *executionContext) childFields_Job(ctx context.Context, field graphql.C
 		return ec.fieldContext_Job_lineage(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type Job", field.Name)
+}
+
+func (ec *executionContext) childFields_Join(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "table":
+		return ec.fieldContext_Join_table(ctx, field)
+	case "condition":
+		return ec.fieldContext_Join_condition(ctx, field)
+	case "toMany":
+		return ec.fieldContext_Join_toMany(ctx, field)
+	case "shares":
+		return ec.fieldContext_Join_shares(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type Join", field.Name)
+}
+
+func (ec *executionContext) childFields_JoinPath(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "from":
+		return ec.fieldContext_JoinPath_from(ctx, field)
+	case "joins":
+		return ec.fieldContext_JoinPath_joins(ctx, field)
+	case "sql":
+		return ec.fieldContext_JoinPath_sql(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type JoinPath", field.Name)
 }
 
 func (ec *executionContext) childFields_Label(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -4133,6 +4256,10 @@ func (ec *executionContext) childFields_Snapshot(ctx context.Context, field grap
 		return ec.fieldContext_Snapshot_objectsRead(ctx, field)
 	case "warnings":
 		return ec.fieldContext_Snapshot_warnings(ctx, field)
+	case "similarTables":
+		return ec.fieldContext_Snapshot_similarTables(ctx, field)
+	case "joinPaths":
+		return ec.fieldContext_Snapshot_joinPaths(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type Snapshot", field.Name)
 }
@@ -4151,6 +4278,18 @@ func (ec *executionContext) childFields_SqlAnalysis(ctx context.Context, field g
 	return nil, fmt.Errorf("no field named %q was found under type SqlAnalysis", field.Name)
 }
 
+func (ec *executionContext) childFields_SqlCheck(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "issues":
+		return ec.fieldContext_SqlCheck_issues(ctx, field)
+	case "gaps":
+		return ec.fieldContext_SqlCheck_gaps(ctx, field)
+	case "corrected":
+		return ec.fieldContext_SqlCheck_corrected(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type SqlCheck", field.Name)
+}
+
 func (ec *executionContext) childFields_SqlFlow(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
 	case "fromTable":
@@ -4165,6 +4304,22 @@ func (ec *executionContext) childFields_SqlFlow(ctx context.Context, field graph
 		return ec.fieldContext_SqlFlow_kind(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type SqlFlow", field.Name)
+}
+
+func (ec *executionContext) childFields_SqlIssue(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "kind":
+		return ec.fieldContext_SqlIssue_kind(ctx, field)
+	case "message":
+		return ec.fieldContext_SqlIssue_message(ctx, field)
+	case "line":
+		return ec.fieldContext_SqlIssue_line(ctx, field)
+	case "suggestions":
+		return ec.fieldContext_SqlIssue_suggestions(ctx, field)
+	case "certain":
+		return ec.fieldContext_SqlIssue_certain(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type SqlIssue", field.Name)
 }
 
 func (ec *executionContext) childFields_StructureComparison(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -4652,6 +4807,28 @@ func (ec *executionContext) field_Connection_checkMigration_args(ctx context.Con
 		return nil, err
 	}
 	args["cachePolicy"] = arg4
+	return args, nil
+}
+
+func (ec *executionContext) field_Connection_checkSql_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "sql",
+		func(ctx context.Context, v any) (string, error) {
+			return ec.unmarshalNString2string(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["sql"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "cachePolicy",
+		func(ctx context.Context, v any) (sources.CachePolicy, error) {
+			return ec.unmarshalNCachePolicy2githubᚗcomᚋschemagateᚋschemagateᚋsourcesᚐCachePolicy(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["cachePolicy"] = arg1
 	return args, nil
 }
 
@@ -5855,6 +6032,20 @@ func (ec *executionContext) field_Routine_lineage_args(ctx context.Context, rawA
 	return args, nil
 }
 
+func (ec *executionContext) field_Snapshot_joinPaths_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "tables",
+		func(ctx context.Context, v any) ([]string, error) {
+			return ec.unmarshalNString2ᚕstringᚄ(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["tables"] = arg0
+	return args, nil
+}
+
 func (ec *executionContext) field_Snapshot_routines_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
 	var err error
 	args := map[string]any{}
@@ -5874,6 +6065,20 @@ func (ec *executionContext) field_Snapshot_routines_args(ctx context.Context, ra
 		return nil, err
 	}
 	args["after"] = arg1
+	return args, nil
+}
+
+func (ec *executionContext) field_Snapshot_similarTables_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "name",
+		func(ctx context.Context, v any) (string, error) {
+			return ec.unmarshalNString2string(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["name"] = arg0
 	return args, nil
 }
 
@@ -9278,6 +9483,50 @@ func (ec *executionContext) fieldContext_Connection_analyzeSql(ctx context.Conte
 	}()
 	ctx = graphql.WithFieldContext(ctx, fc)
 	if fc.Args, err = ec.field_Connection_analyzeSql_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Connection_checkSql(ctx context.Context, field graphql.CollectedField, obj *catalog.Connection) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Connection_checkSql(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Connection().CheckSQL(ctx, obj, fc.Args["sql"].(string), fc.Args["cachePolicy"].(sources.CachePolicy))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *sqlcheck.Result) graphql.Marshaler {
+			return ec.marshalNSqlCheck2ᚖgithubᚗcomᚋschemagateᚋschemagateᚋinternalᚋsqlcheckᚐResult(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Connection_checkSql(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Connection",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_SqlCheck(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Connection_checkSql_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
 		ec.Error(ctx, err)
 		return fc, err
 	}
@@ -13437,6 +13686,176 @@ func (ec *executionContext) fieldContext_Job_lineage(ctx context.Context, field 
 		return fc, err
 	}
 	return fc, nil
+}
+
+func (ec *executionContext) _Join_table(ctx context.Context, field graphql.CollectedField, obj *joinpath.Join) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Join_table(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Table, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Join_table(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Join", field, false, false, "String")
+}
+
+func (ec *executionContext) _Join_condition(ctx context.Context, field graphql.CollectedField, obj *joinpath.Join) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Join_condition(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Condition, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Join_condition(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Join", field, false, false, "String")
+}
+
+func (ec *executionContext) _Join_toMany(ctx context.Context, field graphql.CollectedField, obj *joinpath.Join) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Join_toMany(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.ToMany, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v bool) graphql.Marshaler {
+			return ec.marshalNBoolean2bool(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Join_toMany(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Join", field, false, false, "Boolean")
+}
+
+func (ec *executionContext) _Join_shares(ctx context.Context, field graphql.CollectedField, obj *joinpath.Join) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Join_shares(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Shares, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalOString2string(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Join_shares(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Join", field, false, false, "String")
+}
+
+func (ec *executionContext) _JoinPath_from(ctx context.Context, field graphql.CollectedField, obj *joinpath.Path) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_JoinPath_from(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.From, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_JoinPath_from(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("JoinPath", field, false, false, "String")
+}
+
+func (ec *executionContext) _JoinPath_joins(ctx context.Context, field graphql.CollectedField, obj *joinpath.Path) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_JoinPath_joins(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Joins, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*joinpath.Join) graphql.Marshaler {
+			return ec.marshalNJoin2ᚕᚖgithubᚗcomᚋschemagateᚋschemagateᚋinternalᚋjoinpathᚐJoinᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_JoinPath_joins(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "JoinPath",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Join(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _JoinPath_sql(ctx context.Context, field graphql.CollectedField, obj *joinpath.Path) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_JoinPath_sql(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.SQL(), nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_JoinPath_sql(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("JoinPath", field, true, false, "String")
 }
 
 func (ec *executionContext) _Label_kind(ctx context.Context, field graphql.CollectedField, obj *label.Label) (ret graphql.Marshaler) {
@@ -19144,6 +19563,94 @@ func (ec *executionContext) fieldContext_Snapshot_warnings(_ context.Context, fi
 	return fc, nil
 }
 
+func (ec *executionContext) _Snapshot_similarTables(ctx context.Context, field graphql.CollectedField, obj *catalog.Snapshot) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Snapshot_similarTables(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Snapshot().SimilarTables(ctx, obj, fc.Args["name"].(string))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []string) graphql.Marshaler {
+			return ec.marshalNString2ᚕstringᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Snapshot_similarTables(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Snapshot",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return nil, errors.New("field of type String does not have child fields")
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Snapshot_similarTables_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Snapshot_joinPaths(ctx context.Context, field graphql.CollectedField, obj *catalog.Snapshot) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Snapshot_joinPaths(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Snapshot().JoinPaths(ctx, obj, fc.Args["tables"].([]string))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*joinpath.Path) graphql.Marshaler {
+			return ec.marshalNJoinPath2ᚕᚖgithubᚗcomᚋschemagateᚋschemagateᚋinternalᚋjoinpathᚐPathᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Snapshot_joinPaths(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Snapshot",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_JoinPath(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Snapshot_joinPaths_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
 func (ec *executionContext) _SqlAnalysis_reads(ctx context.Context, field graphql.CollectedField, obj *lineage.SQLAnalysis) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -19243,6 +19750,84 @@ func (ec *executionContext) _SqlAnalysis_problem(ctx context.Context, field grap
 }
 func (ec *executionContext) fieldContext_SqlAnalysis_problem(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("SqlAnalysis", field, false, false, "String")
+}
+
+func (ec *executionContext) _SqlCheck_issues(ctx context.Context, field graphql.CollectedField, obj *sqlcheck.Result) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_SqlCheck_issues(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Issues, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*sqlcheck.Issue) graphql.Marshaler {
+			return ec.marshalNSqlIssue2ᚕᚖgithubᚗcomᚋschemagateᚋschemagateᚋinternalᚋsqlcheckᚐIssueᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_SqlCheck_issues(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "SqlCheck",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_SqlIssue(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _SqlCheck_gaps(ctx context.Context, field graphql.CollectedField, obj *sqlcheck.Result) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_SqlCheck_gaps(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Gaps, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []string) graphql.Marshaler {
+			return ec.marshalNString2ᚕstringᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_SqlCheck_gaps(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("SqlCheck", field, false, false, "String")
+}
+
+func (ec *executionContext) _SqlCheck_corrected(ctx context.Context, field graphql.CollectedField, obj *sqlcheck.Result) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_SqlCheck_corrected(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Corrected, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalOString2string(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_SqlCheck_corrected(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("SqlCheck", field, false, false, "String")
 }
 
 func (ec *executionContext) _SqlFlow_fromTable(ctx context.Context, field graphql.CollectedField, obj *lineage.SQLFlow) (ret graphql.Marshaler) {
@@ -19358,6 +19943,121 @@ func (ec *executionContext) _SqlFlow_kind(ctx context.Context, field graphql.Col
 }
 func (ec *executionContext) fieldContext_SqlFlow_kind(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("SqlFlow", field, false, false, "FlowKind")
+}
+
+func (ec *executionContext) _SqlIssue_kind(ctx context.Context, field graphql.CollectedField, obj *sqlcheck.Issue) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_SqlIssue_kind(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Kind, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v use.FaultKind) graphql.Marshaler {
+			return ec.marshalNSqlIssueKind2githubᚗcomᚋschemagateᚋschemagateᚋinternalᚋsqlflowᚋuseᚐFaultKind(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_SqlIssue_kind(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("SqlIssue", field, false, false, "SqlIssueKind")
+}
+
+func (ec *executionContext) _SqlIssue_message(ctx context.Context, field graphql.CollectedField, obj *sqlcheck.Issue) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_SqlIssue_message(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Message, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_SqlIssue_message(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("SqlIssue", field, false, false, "String")
+}
+
+func (ec *executionContext) _SqlIssue_line(ctx context.Context, field graphql.CollectedField, obj *sqlcheck.Issue) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_SqlIssue_line(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Line, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int) graphql.Marshaler {
+			return ec.marshalOInt2int(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_SqlIssue_line(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("SqlIssue", field, false, false, "Int")
+}
+
+func (ec *executionContext) _SqlIssue_suggestions(ctx context.Context, field graphql.CollectedField, obj *sqlcheck.Issue) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_SqlIssue_suggestions(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Suggestions, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []string) graphql.Marshaler {
+			return ec.marshalNString2ᚕstringᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_SqlIssue_suggestions(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("SqlIssue", field, false, false, "String")
+}
+
+func (ec *executionContext) _SqlIssue_certain(ctx context.Context, field graphql.CollectedField, obj *sqlcheck.Issue) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_SqlIssue_certain(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Certain, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v bool) graphql.Marshaler {
+			return ec.marshalNBoolean2bool(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_SqlIssue_certain(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("SqlIssue", field, false, false, "Boolean")
 }
 
 func (ec *executionContext) _Statement_urn(ctx context.Context, field graphql.CollectedField, obj *querylog.Statement) (ret graphql.Marshaler) {
@@ -25516,6 +26216,12 @@ func (ec *executionContext) _Connection(ctx context.Context, sel ast.SelectionSe
 				func(ctx context.Context) graphql.Marshaler {
 					return ec._Connection_analyzeSql(ctx, field, obj)
 				})
+		case "checkSql":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Connection_checkSql(ctx, field, obj)
+				})
 		case "checkMigration":
 			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
 				true, true,
@@ -26959,6 +27665,97 @@ func (ec *executionContext) _Job(ctx context.Context, sel ast.SelectionSet, obj 
 				func(ctx context.Context) graphql.Marshaler {
 					return ec._Job_lineage(ctx, field, obj)
 				})
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var joinImplementors = []string{"Join"}
+
+func (ec *executionContext) _Join(ctx context.Context, sel ast.SelectionSet, obj *joinpath.Join) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, joinImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("Join")
+		case "table":
+			out.Values[i] = ec._Join_table(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "condition":
+			out.Values[i] = ec._Join_condition(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "toMany":
+			out.Values[i] = ec._Join_toMany(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "shares":
+			out.Values[i] = ec._Join_shares(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var joinPathImplementors = []string{"JoinPath"}
+
+func (ec *executionContext) _JoinPath(ctx context.Context, sel ast.SelectionSet, obj *joinpath.Path) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, joinPathImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("JoinPath")
+		case "from":
+			out.Values[i] = ec._JoinPath_from(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "joins":
+			out.Values[i] = ec._JoinPath_joins(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "sql":
+			out.Values[i] = ec._JoinPath_sql(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
 		default:
 			panic("unknown field " + strconv.Quote(field.Name))
 		}
@@ -28745,6 +29542,18 @@ func (ec *executionContext) _Snapshot(ctx context.Context, sel ast.SelectionSet,
 				func(ctx context.Context) graphql.Marshaler {
 					return ec._Snapshot_warnings(ctx, field, obj)
 				})
+		case "similarTables":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Snapshot_similarTables(ctx, field, obj)
+				})
+		case "joinPaths":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Snapshot_joinPaths(ctx, field, obj)
+				})
 		default:
 			panic("unknown field " + strconv.Quote(field.Name))
 		}
@@ -28810,6 +29619,49 @@ func (ec *executionContext) _SqlAnalysis(ctx context.Context, sel ast.SelectionS
 	return out
 }
 
+var sqlCheckImplementors = []string{"SqlCheck"}
+
+func (ec *executionContext) _SqlCheck(ctx context.Context, sel ast.SelectionSet, obj *sqlcheck.Result) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, sqlCheckImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("SqlCheck")
+		case "issues":
+			out.Values[i] = ec._SqlCheck_issues(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "gaps":
+			out.Values[i] = ec._SqlCheck_gaps(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "corrected":
+			out.Values[i] = ec._SqlCheck_corrected(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
 var sqlFlowImplementors = []string{"SqlFlow"}
 
 func (ec *executionContext) _SqlFlow(ctx context.Context, sel ast.SelectionSet, obj *lineage.SQLFlow) graphql.Marshaler {
@@ -28843,6 +29695,59 @@ func (ec *executionContext) _SqlFlow(ctx context.Context, sel ast.SelectionSet, 
 			}
 		case "kind":
 			out.Values[i] = ec._SqlFlow_kind(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var sqlIssueImplementors = []string{"SqlIssue"}
+
+func (ec *executionContext) _SqlIssue(ctx context.Context, sel ast.SelectionSet, obj *sqlcheck.Issue) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, sqlIssueImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("SqlIssue")
+		case "kind":
+			out.Values[i] = ec._SqlIssue_kind(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "message":
+			out.Values[i] = ec._SqlIssue_message(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "line":
+			out.Values[i] = ec._SqlIssue_line(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "suggestions":
+			out.Values[i] = ec._SqlIssue_suggestions(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "certain":
+			out.Values[i] = ec._SqlIssue_certain(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
@@ -30882,6 +31787,54 @@ func (ec *executionContext) marshalNIssueCode2githubᚗcomᚋschemagateᚋschema
 	return res
 }
 
+func (ec *executionContext) marshalNJoin2ᚕᚖgithubᚗcomᚋschemagateᚋschemagateᚋinternalᚋjoinpathᚐJoinᚄ(ctx context.Context, sel ast.SelectionSet, v []*joinpath.Join) graphql.Marshaler {
+	ret := marshalList(ctx, len(v), func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalNJoin2ᚖgithubᚗcomᚋschemagateᚋschemagateᚋinternalᚋjoinpathᚐJoin(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
+func (ec *executionContext) marshalNJoin2ᚖgithubᚗcomᚋschemagateᚋschemagateᚋinternalᚋjoinpathᚐJoin(ctx context.Context, sel ast.SelectionSet, v *joinpath.Join) graphql.Marshaler {
+	if v == nil {
+		graphql.AddInvalidNullError(ctx, "Join!")
+		return graphql.Null
+	}
+	return ec._Join(ctx, sel, v)
+}
+
+func (ec *executionContext) marshalNJoinPath2ᚕᚖgithubᚗcomᚋschemagateᚋschemagateᚋinternalᚋjoinpathᚐPathᚄ(ctx context.Context, sel ast.SelectionSet, v []*joinpath.Path) graphql.Marshaler {
+	ret := marshalList(ctx, len(v), func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalNJoinPath2ᚖgithubᚗcomᚋschemagateᚋschemagateᚋinternalᚋjoinpathᚐPath(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
+func (ec *executionContext) marshalNJoinPath2ᚖgithubᚗcomᚋschemagateᚋschemagateᚋinternalᚋjoinpathᚐPath(ctx context.Context, sel ast.SelectionSet, v *joinpath.Path) graphql.Marshaler {
+	if v == nil {
+		graphql.AddInvalidNullError(ctx, "JoinPath!")
+		return graphql.Null
+	}
+	return ec._JoinPath(ctx, sel, v)
+}
+
 func (ec *executionContext) marshalNLabel2ᚕᚖgithubᚗcomᚋschemagateᚋschemagateᚋinternalᚋcatalogᚋlabelᚐLabelᚄ(ctx context.Context, sel ast.SelectionSet, v []*label.Label) graphql.Marshaler {
 	ret := marshalList(ctx, len(v), func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
@@ -31467,6 +32420,14 @@ func (ec *executionContext) marshalNSqlAnalysis2ᚖgithubᚗcomᚋschemagateᚋs
 	return ec._SqlAnalysis(ctx, sel, v)
 }
 
+func (ec *executionContext) marshalNSqlCheck2ᚖgithubᚗcomᚋschemagateᚋschemagateᚋinternalᚋsqlcheckᚐResult(ctx context.Context, sel ast.SelectionSet, v *sqlcheck.Result) graphql.Marshaler {
+	if v == nil {
+		graphql.AddInvalidNullError(ctx, "SqlCheck!")
+		return graphql.Null
+	}
+	return ec._SqlCheck(ctx, sel, v)
+}
+
 func (ec *executionContext) marshalNSqlFlow2ᚕᚖgithubᚗcomᚋschemagateᚋschemagateᚋinternalᚋlineageᚐSQLFlowᚄ(ctx context.Context, sel ast.SelectionSet, v []*lineage.SQLFlow) graphql.Marshaler {
 	ret := marshalList(ctx, len(v), func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
@@ -31489,6 +32450,45 @@ func (ec *executionContext) marshalNSqlFlow2ᚖgithubᚗcomᚋschemagateᚋschem
 		return graphql.Null
 	}
 	return ec._SqlFlow(ctx, sel, v)
+}
+
+func (ec *executionContext) marshalNSqlIssue2ᚕᚖgithubᚗcomᚋschemagateᚋschemagateᚋinternalᚋsqlcheckᚐIssueᚄ(ctx context.Context, sel ast.SelectionSet, v []*sqlcheck.Issue) graphql.Marshaler {
+	ret := marshalList(ctx, len(v), func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalNSqlIssue2ᚖgithubᚗcomᚋschemagateᚋschemagateᚋinternalᚋsqlcheckᚐIssue(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
+func (ec *executionContext) marshalNSqlIssue2ᚖgithubᚗcomᚋschemagateᚋschemagateᚋinternalᚋsqlcheckᚐIssue(ctx context.Context, sel ast.SelectionSet, v *sqlcheck.Issue) graphql.Marshaler {
+	if v == nil {
+		graphql.AddInvalidNullError(ctx, "SqlIssue!")
+		return graphql.Null
+	}
+	return ec._SqlIssue(ctx, sel, v)
+}
+
+func (ec *executionContext) unmarshalNSqlIssueKind2githubᚗcomᚋschemagateᚋschemagateᚋinternalᚋsqlflowᚋuseᚐFaultKind(ctx context.Context, v any) (use.FaultKind, error) {
+	tmp, err := graphql.UnmarshalString(v)
+	res := use.FaultKind(tmp)
+	return res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) marshalNSqlIssueKind2githubᚗcomᚋschemagateᚋschemagateᚋinternalᚋsqlflowᚋuseᚐFaultKind(ctx context.Context, sel ast.SelectionSet, v use.FaultKind) graphql.Marshaler {
+	_ = sel
+	res := graphql.MarshalString(string(v))
+	if res == graphql.Null {
+		graphql.AddInvalidNullFromMarshaler(ctx, "SqlIssueKind!")
+	}
+	return res
 }
 
 func (ec *executionContext) unmarshalNString2string(ctx context.Context, v any) (string, error) {

@@ -98,7 +98,7 @@ func (w *documentWalk) field(field *ast.Field, depth int) {
 	}
 	w.refuseIf(depth > maxDepth, "is nested more than %d deep", maxDepth)
 	w.refuseIf(len(field.Alias) > maxAliasBytes, "has a name or an alias of more than %d characters", maxAliasBytes)
-	w.refuseIf(depth > 1 && size > maxNestedArgumentBytes && field.Name != "analyzeSql" && !uploads, "has arguments of more than %d KiB below the root", maxNestedArgumentBytes>>10)
+	w.refuseIf(depth > 1 && size > maxNestedArgumentBytes && field.Name != "analyzeSql" && field.Name != "checkSql" && !uploads, "has arguments of more than %d KiB below the root", maxNestedArgumentBytes>>10)
 	w.pay(len(field.Name)+size, field.Directives)
 	w.selections(field.SelectionSet, depth+1)
 }
