@@ -12,6 +12,7 @@ import (
 
 	"github.com/schemagate/schemagate/internal/asset"
 	"github.com/schemagate/schemagate/internal/catalog"
+	"github.com/schemagate/schemagate/internal/schedule"
 	"github.com/schemagate/schemagate/sources"
 )
 
@@ -94,6 +95,7 @@ func (h *Harvest) Add(item Asset, uses *Uses) {
 		report("the tables that %q reads are not known", item.Name)
 	}
 	h.Assets = append(h.Assets, item)
+	schedule.Report(h.ctx, "dashboards, charts and datasets read: %d", len(h.Assets))
 }
 
 // readsUnknownTables reports SQL on a connection's database that no impact would lead to.

@@ -135,7 +135,7 @@ test("a dashboard owns up to its charts' problems, and its skeletons give advice
   try {
     await admin.graphql(
       `mutation($url: String!) {
-        createBiSource(input: { name: "metabase", tool: METABASE, url: $url, secret: "key", owner: "analysts" }) { name }
+        createBiSource(input: { name: "metabase", tool: METABASE, url: $url, secret: "key", owner: "analysts", pull: { after: ["charts"] } }) { name }
         runBiPull(name: "metabase", wait: true) { id }
       }`,
       { url: metabase.url },
@@ -160,6 +160,10 @@ test("a dashboard owns up to its charts' problems, and its skeletons give advice
   await expect(table(page, "Open alerts")).toContainText("pull of BI tool metabase failed");
   await table(page, "Open alerts").getByRole("link").click();
   await expect(page).toHaveURL(/\/bi\/metabase$/);
+  await page.goto(admin.link("/connections/charts/settings"));
+  await button(page, "Delete").click();
+  await expect(page.getByRole("dialog").getByRole("link")).toHaveText(["Revenue", "Weekly sales"]);
+  await expect(page.getByRole("dialog")).toContainText("The pulls of metabase wait for it");
 
   await admin.sendEvent({
     job: { namespace: "cron", name: "load" },

@@ -2,16 +2,15 @@ import { useApi } from "../api/queries";
 import { LabelsInUseDocument } from "../generated/graphql";
 import { useSources } from "../home/useSources";
 import { useParameter } from "../shell/router";
-import { ErrorNotice } from "../ui/Notice";
 
 function Pick({ name, label, values = [] }: { name: string; label: string; values?: string[] }) {
   const [wanted, choose] = useParameter(name);
   // A link may spell it in another case, or name one that nothing has any more.
-  const listed = values.find((value) => value === wanted);
+  const choices = !wanted || values.includes(wanted) ? values : [wanted, ...values];
   return (
     <select aria-label={label} value={wanted} onChange={(event) => choose(event.target.value)}>
       <option value="">Any {name}</option>
-      {[...(wanted && !listed ? [wanted] : []), ...values].map((value) => (
+      {choices.map((value) => (
         <option key={value} value={value}>
           {value}
         </option>
@@ -28,7 +27,7 @@ export function Filters() {
       <Pick name="connection" label="Connection" values={sources.data?.map(({ name }) => name)} />
       <Pick name="owner" label="Owner" values={labels.data?.owners} />
       <Pick name="tag" label="Tag" values={labels.data?.tags} />
-      <ErrorNotice error={labels.error && sources.data && new Error("the owners and tags could not be listed")} />
+      {(labels.error ?? sources.error) && <small>The choices could not be listed.</small>}
     </>
   );
 }
