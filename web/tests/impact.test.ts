@@ -2,7 +2,7 @@ import type { Page } from "@playwright/test";
 import { readFileSync } from "node:fs";
 import { assetPath, startGateway } from "./support/gateway";
 import { inspect } from "./support/inspect";
-import { button, expect, input, row, table, test } from "./support/test";
+import { button, expect, input, link, row, table, test } from "./support/test";
 
 async function exported(page: Page) {
   const download = page.waitForEvent("download");
@@ -79,6 +79,22 @@ test("an impact gives its reasons and what it did not follow, and its file has i
   await button(page, "Renamed").click();
   await expect(page.getByText("this is no all-clear")).toBeVisible();
   expect((await exported(page))[0]).toMatch(/^"Rename orders.total in reasons","Gap"/);
+});
+
+test("an impact starts at a skeleton, and at a job", async ({ page, gateway }) => {
+  const admin = await gateway.newTenant("lake");
+  await admin.sendEvent({
+    job: { namespace: "spark", name: "sessionize" },
+    inputs: [{ namespace: "s3://lake", name: "clicks" }],
+    outputs: [{ namespace: "s3://lake", name: "sessions" }],
+  });
+  await page.goto(admin.link("/search?q=clicks"));
+  await link(page, "clicks").click();
+  await link(page, "Impact").click();
+  await expect(table(page, "Affected").getByRole("link")).toHaveText(["sessionize", "sessions"]);
+  await link(page, "sessionize").click();
+  await link(page, "Impact").click();
+  await expect(table(page, "Affected").getByRole("link")).toHaveText(["sessions"]);
 });
 
 const forgetful = test.extend({

@@ -2,6 +2,7 @@ import { lazy, Suspense } from "react";
 import { found } from "../api/client";
 import { useApi } from "../api/queries";
 import { AssetDocument, type AssetFragment } from "../generated/graphql";
+import { changesOf } from "../impact/describe";
 import { Impact } from "../impact/Impact";
 import { paths } from "../shell/paths";
 import { Link } from "../shell/router";
@@ -113,7 +114,7 @@ function Header({ asset }: { asset: AssetFragment }) {
         tab("Overview", ""),
         asset.__typename === "Table" && !asset.skeleton && tab("Diagram", "diagram"),
         tab("Lineage", "lineage"),
-        Boolean(table) && tab("Impact", "impact"),
+        changesOf(asset).length > 0 && tab("Impact", "impact"),
         table?.skeleton === false && tab("History", "history"),
       ]}
     />

@@ -34,7 +34,7 @@ function KeyList({ title, rows }: { title: string; rows: Row[] }) {
   );
   return (
     <Section title={title} total={rows.length}>
-      <DataTable
+      <DataTable<Row>
         bare
         label={title}
         rows={rows}

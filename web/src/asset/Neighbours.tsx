@@ -13,7 +13,7 @@ type Uses = NonNullable<ReturnType<typeof useDirectUsers>["data"]>;
 export function Neighbours({ urn }: { urn: string }) {
   const query = useApi(NeighboursDocument, { urn }, { select: (data) => found(data.asset, "asset") });
   const asset = query.data;
-  const changeable = asset && "dropped" in asset && !asset.dropped && tableOf(asset)?.connection;
+  const changeable = asset && "dropped" in asset && !asset.dropped;
   const uses = useDirectUsers(changeable ? asset : undefined);
   // Where the impact cannot be had, as of a partition, lineage is still worth showing.
   const known = uses.data ?? { users: [], gaps: uses.error ? [uses.error.message] : [] };

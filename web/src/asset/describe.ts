@@ -38,4 +38,7 @@ export function placeOf(asset: AssetRefFragment) {
   return sourceOf(asset) ? `${what} in ${sourceOf(asset)}` : what;
 }
 
-export const meaningOf = (hit: HitFragment) => hit.annotation?.description ?? ("comment" in hit ? hit.comment : null);
+export const meaningOf = (hit: HitFragment) =>
+  hit.annotation?.description ??
+  ("comment" in hit ? hit.comment : null) ??
+  ("documentation" in hit ? hit.documentation : null);

@@ -12,7 +12,7 @@ import { Section } from "../ui/Page";
 import { sentence } from "../ui/sentence";
 import { count, matching } from "../ui/text";
 import { AffectedTable } from "./AffectedTable";
-import { changeTo, gapsOf, reasonOf, stepsOf, titleOfChange, unfollowedMeans, type Findings } from "./describe";
+import { changesOf, gapsOf, reasonOf, stepsOf, titleOfChange, unfollowedMeans, type Findings } from "./describe";
 import { reportOn } from "./report";
 import { useDirectUsers } from "./useDirectUsers";
 
@@ -24,21 +24,23 @@ function exportCsv(asset: AssetRefFragment, kind: ProposedChangeKind, findings: 
 }
 
 export function Impact({ asset }: { asset: AssetRefFragment }) {
-  const kinds: ProposedChangeKind[] = asset.__typename === "Field" ? ["DROP", "RENAME", "RETYPE"] : ["DROP", "RENAME"];
+  const kinds = changesOf(asset);
   const [chosen, setKind] = useParameter("change");
   const [filter, setFilter] = useParameter("filter");
   const kind = oneOf(kinds, chosen) ?? "DROP";
-  const query = useApi(ImpactDocument, { change: changeTo(asset, kind) }, { select: (data) => data.impact });
+  const query = useApi(ImpactDocument, { change: { urn: asset.urn, kind } }, { select: (data) => data.impact });
   const findings = query.data;
   const actions = (
     <>
       {Boolean(findings?.affected.length) && <Filter label="Filter the list" value={filter} onChange={setFilter} />}
-      <Choice
-        label="Kind of change"
-        value={kind}
-        onChange={setKind}
-        options={kinds.map((kind) => [kind, verbs[kind]])}
-      />
+      {kinds.length > 1 && (
+        <Choice
+          label="Kind of change"
+          value={kind}
+          onChange={setKind}
+          options={kinds.map((kind) => [kind, verbs[kind]])}
+        />
+      )}
       <button disabled={!findings} onClick={() => findings && exportCsv(asset, kind, findings)}>
         Export CSV
       </button>

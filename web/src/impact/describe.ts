@@ -1,4 +1,4 @@
-import { fullNameOf, sourceOf, tableOf } from "../asset/describe";
+import { fullNameOf, sourceOf } from "../asset/describe";
 import type { AssetRefFragment, ImpactQuery, ProposedChangeKind } from "../generated/graphql";
 import { sentence } from "../ui/sentence";
 import { label } from "../ui/text";
@@ -6,12 +6,12 @@ import { label } from "../ui/text";
 export type Findings = ImpactQuery["impact"];
 export type Affected = Findings["affected"][number];
 
-export const changeTo = (asset: AssetRefFragment | undefined, kind: ProposedChangeKind) => ({
-  kind,
-  connection: (asset && tableOf(asset)?.connection?.name) ?? "",
-  table: (asset && tableOf(asset)?.name) ?? "",
-  field: asset?.__typename === "Field" ? asset.name : null,
-});
+/** None where nothing can depend on the asset. */
+export function changesOf({ __typename: kind }: AssetRefFragment): ProposedChangeKind[] {
+  if (kind === "Field") return ["DROP", "RENAME", "RETYPE"];
+  if (kind === "Table" || kind === "Routine") return ["DROP", "RENAME"];
+  return ["Job", "Trigger", "BiDataset", "Chart"].includes(kind) ? ["DROP"] : [];
+}
 
 /** Such as "Drop orders.total in shop". */
 export const titleOfChange = (asset: AssetRefFragment, kind: ProposedChangeKind) =>

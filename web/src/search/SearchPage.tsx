@@ -23,6 +23,7 @@ const kinds: AssetKind[] = [
   "CHART",
   "BI_DATASET",
   "BI_QUERY",
+  "EXPOSURE",
   "MAPPING",
   "ROUTINE",
   "TRIGGER",
