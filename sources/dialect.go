@@ -102,8 +102,11 @@ var (
 	ordinary = Traits{
 		DatabaseTitle: "Database", Depth: 3, Tables: ExactCase, Fields: ExactCase, Quotes: `"`,
 		SQL: syntax.SQL{
-			Tokens: syntax.Tokens{DollarStrings: true}, Names: syntax.Names{TemporarySchema: "pg_temp"},
-			Queries: syntax.Queries{Structs: true, Lambdas: true, AliasesInSelect: true, AliasesInWhere: true, DatePartsFirst: true, DatePartsLast: true},
+			Tokens: syntax.Tokens{DollarStrings: true},
+			Names:  syntax.Names{TemporarySchema: "pg_temp", PseudoColumns: strings.Fields("current_catalog current_role current_schema session_user")},
+			Queries: syntax.Queries{
+				Structs: true, Lambdas: true, AliasesInSelect: true, AliasesInWhere: true, DatePartsFirst: true, DatePartsLast: true, FunctionsNameColumns: true,
+			},
 		},
 	}
 )

@@ -11,7 +11,10 @@ import (
 	"github.com/schemagate/schemagate/sources/sourcetest"
 )
 
-var guesses = []sources.Dialect{"", sources.PostgreSQL, sources.MySQL, sources.SQLServer, sources.Oracle, sources.SQLite}
+var guesses = []sources.Dialect{
+	"", sources.PostgreSQL, sources.MySQL, sources.SQLServer, sources.Oracle, sources.SQLite,
+	dialects["snowflake"], dialects["bigquery"], dialects["spark"], dialects["trino"], dialects["redshift"],
+}
 
 // foreign has, for some engines without a parser here, their comments and their strings.
 var foreign = map[string]struct{ comments, strings []string }{
@@ -113,7 +116,10 @@ func TestARightGuessLosesNothing(t *testing.T) {
 		}
 	}
 	for _, e := range readCorpus(t) {
-		// MySQL's versioned comments are plain comments elsewhere.
+		// MySQL's versioned comments are plain comments elsewhere, and SQL in a string is concealed with the string.
+		if strings.HasPrefix(e.sql, "execute immediate") || strings.HasPrefix(e.sql, "unload") {
+			continue
+		}
 		if strings.HasSuffix(e.file, "-templates") || slices.Contains(e.want, "problem") || strings.Contains(e.sql, "/*!") {
 			continue
 		}

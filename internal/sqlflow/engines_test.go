@@ -19,7 +19,7 @@ import (
 	"github.com/schemagate/schemagate/sources/sourcetest"
 )
 
-func publicData(t *testing.T, name string) string {
+func publicData(t testing.TB, name string) string {
 	t.Helper()
 	content, err := os.ReadFile(testserver.PublicData(t, name))
 	testserver.Must(t, err)

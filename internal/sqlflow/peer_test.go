@@ -56,27 +56,32 @@ func cpuTime(t testing.TB) time.Duration {
 	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
 }
 
-func BenchmarkAgainstSqlglot(b *testing.B) {
+// askSqlglot runs one of the scripts in testdata.
+func askSqlglot(b *testing.B, script string, request, answer any) {
 	python := filepath.Join(testserver.CacheDir("sqlglot"), "bin", "python")
 	if _, err := os.Stat(python); err != nil {
 		b.Skipf("run: micromamba create -y -p %s -c conda-forge sqlglot", testserver.CacheDir("sqlglot"))
 	}
+	input, err := json.Marshal(request)
+	testserver.Must(b, err)
+	cmd := exec.CommandContext(b.Context(), python, "-B", filepath.Join("testdata", script))
+	cmd.Stdin, cmd.Stderr = bytes.NewReader(input), os.Stderr
+	output, err := cmd.Output()
+	testserver.Must(b, err)
+	testserver.Must(b, json.Unmarshal(output, answer))
+}
+
+func BenchmarkAgainstSqlglot(b *testing.B) {
 	examples, catalogs := peerExamples(b), map[sources.Dialect]sqlflow.Catalog{}
 	var asked []map[string]string
 	for _, e := range examples {
 		asked, catalogs[e.dialect] = append(asked, map[string]string{"sql": e.sql, "dialect": e.file}), shopIn(e.dialect)
 	}
-	request, err := json.Marshal(map[string]any{"schema": shop, "examples": asked})
-	testserver.Must(b, err)
-	cmd := exec.CommandContext(b.Context(), python, "testdata/peer.py")
-	cmd.Stdin, cmd.Stderr = bytes.NewReader(request), os.Stderr
-	output, err := cmd.Output()
-	testserver.Must(b, err)
 	var peer struct {
 		Answers [][][]string
 		Seconds float64
 	}
-	testserver.Must(b, json.Unmarshal(output, &peer))
+	askSqlglot(b, "peer.py", map[string]any{"schema": shop, "examples": asked}, &peer)
 
 	agreed := 0
 	for i, e := range examples {

@@ -31,10 +31,11 @@ func Conceal(guess *sources.Traits, sql string) (concealed string, gaps []string
 	if setsDelimiter(guess, sql) {
 		return sql, nil
 	}
-	// The readings that an engine would accept, or else all of them.
-	var possible, all []class
+	// The readings that an engine would accept, with the guess's own habits if it can be, or else all of them.
+	var likely, possible, all []class
 	closed := false
 	labels, open := make([]class, len(sql)), habitsAtStake(guess, sql)
+	own := ownHabits(guess) & open
 	for habits := range open + 1 {
 		if habits&^open != 0 {
 			continue
@@ -43,12 +44,17 @@ func Conceal(guess *sources.Traits, sql string) (concealed string, gaps []string
 		r.label(labels)
 		if !r.unclosed && !r.absurd {
 			possible = agree(possible, labels)
+			if habits&own == own {
+				likely = agree(likely, labels)
+			}
 		} else if possible == nil {
 			all = agree(all, labels)
 		}
 		closed = closed || !r.unclosed
 	}
-	if possible == nil {
+	if likely != nil {
+		possible = likely
+	} else if possible == nil {
 		possible = all
 	}
 	concealed, gaps = blank(sql, possible)
@@ -78,6 +84,17 @@ func habitsAtStake(guess *sources.Traits, sql string) (open habit) {
 		}
 	}
 	return open
+}
+
+// ownHabits are those of a dialect that only hide more. Where the text allows them, they are taken to hold.
+func ownHabits(guess *sources.Traits) (own habit) {
+	if guess.TripleQuotes {
+		own |= tripleQuotes
+	}
+	if guess.SlashComments {
+		own |= slashComments
+	}
+	return own
 }
 
 // agree marks where one more reading differs from those so far.

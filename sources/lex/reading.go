@@ -114,7 +114,7 @@ func (r *reading) measureQuoted(text string) (class, int) {
 		return disputed, length // PostgreSQL's lexer would look inside.
 	case quote == '`' || !strings.Contains(text[:length], `\`):
 		return quotedName, length
-	case r.has(backslashEscapes):
+	case r.has(backslashEscapes), r.guess.DoubleQuotedStrings && r.guess.Family == syntax.Standard:
 		return literal, length
 	}
 	return disputed, length
@@ -144,8 +144,10 @@ func (r *reading) measureComment(text string) (class, int) {
 	switch {
 	case strings.HasPrefix(text, "--") && r.guess.Family == syntax.MySQL && len(text) > 2 && text[2] > ' ':
 		return disputed, lineLength(text)
-	case strings.HasPrefix(text, "--"), strings.HasPrefix(text, "//") && (r.has(slashComments) || r.guess.SlashComments || !r.followsOperand()):
+	case strings.HasPrefix(text, "--"), strings.HasPrefix(text, "//") && (r.has(slashComments) || !r.followsOperand()):
 		return comment, lineLength(text)
+	case strings.HasPrefix(text, "//") && r.guess.SlashComments:
+		return disputed, 2 // The guess's lexer would take the rest of the line.
 	case !strings.HasPrefix(text, "/*"):
 		return code, 1
 	}

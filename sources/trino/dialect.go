@@ -24,7 +24,7 @@ func init() {
 		Lake: true, DatabaseIgnoresCase: true, NamesOtherDatabases: true,
 		SQL: syntax.SQL{
 			Tokens:  syntax.Tokens{DollarStrings: true, UserIsName: true},
-			Names:   syntax.Names{PseudoColumns: strings.Fields("$path $bucket $partition $file_size $file_modified_time $row_id")},
+			Names:   syntax.Names{PseudoColumns: strings.Fields("$path $bucket $partition $file_size $file_modified_time $row_id current_catalog current_schema current_path")},
 			Queries: syntax.Queries{Structs: true, Lambdas: true},
 		},
 	}

@@ -44,4 +44,5 @@ def main():
     json.dump({"answers": answers, "seconds": time.process_time() - start}, sys.stdout)
 
 
-main()
+if __name__ == "__main__":
+    main()

@@ -40,6 +40,8 @@ type resolver struct {
 	mentioned []uint16
 	// held are the mentions of statements that filled temporary tables.
 	held []origin
+	// unused are the fields that a statement over such tables named and did not use, each with that statement's target.
+	unused []flowKey
 
 	analysis finding.Analysis
 	columns  []string
@@ -139,11 +141,23 @@ func (r *resolver) result(rows *relation) {
 }
 
 func (r *resolver) endScript() {
+	used := map[flowKey]bool{}
+	for key, i := range r.flows {
+		if len(r.unused) > 0 && !r.analysis.Flows[i].Star {
+			used[flowKey{key.from, field{table: key.to.table}}] = true
+		}
+	}
+	for _, key := range r.unused {
+		if !used[flowKey{key.from &^ allFlags, key.to}] {
+			r.flow(key.from|indirect, key.to.table, "")
+		}
+	}
+	r.unused = nil
 	// What went into a temporary table and no further must still exist.
 	for key, i := range r.flows {
 		r.show(key.from, r.analysis.Flows[i].Star)
 	}
-	r.mentions = r.held
+	r.mentions, r.held = r.held, nil
 	r.endStatement()
 
 	if r.analysis.Columns == nil {
@@ -224,7 +238,11 @@ func (r *resolver) endStatement() {
 			named, shown := r.shown[o&^allFlags]
 			// Unless the engine spells a star out, the statement does as well without what only a star brought.
 			unusedStar := !o.has(inRow) && (r.fieldOf(o).name == "" || o.has(starred) && !r.ByID)
-			if !unusedStar && (!shown || !named && !o.has(starred|inRow)) {
+			switch {
+			case unusedStar || shown && (named || o.has(starred|inRow)):
+			case len(r.held) > 0 && r.Spend(columnWork): // A later statement may use it for the same target.
+				r.unused = append(r.unused, flowKey{o, field{table: r.target}})
+			default:
 				r.flow(o|indirect, r.target, "")
 			}
 		}

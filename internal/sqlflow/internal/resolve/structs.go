@@ -151,7 +151,7 @@ func (r *resolver) gather(fields *structure, c column, steers bool) {
 
 // eitherMembers pairs the fields of two structs by position. It is nil where they do not fit.
 func (r *resolver) eitherMembers(a, b []column) []column {
-	fit := func(x, y column) bool { return !x.open && !y.open && (y.name == "" || r.Same(x.name, y.name)) }
+	fit := func(x, y column) bool { return !x.open && !y.open }
 	if a == nil || !r.Spend(columnWork*len(a)) || !slices.EqualFunc(a, b, fit) {
 		return nil
 	}

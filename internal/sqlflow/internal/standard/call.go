@@ -38,11 +38,12 @@ func (p *parser) call(name model.Name) (terms model.Expr, label string) {
 	switch function {
 	case "cast", "try_cast", "safe_cast", "treat", "xmlcast":
 		return p.cast()
-	case "raise", "descriptor":
-		if function == "descriptor" || p.dialect.Family == syntax.SQLite && p.is(2, ")") {
-			p.pass()
-			return nil, ""
+	case "descriptor":
+		if p.excluding {
+			return p.arguments("").terms(), ""
 		}
+		p.pass()
+		return nil, ""
 	case "with":
 		return p.lets(), ""
 	}

@@ -54,10 +54,6 @@ func (p *parser) prefixes() {
 			if !p.matching || !p.is(2, "(") {
 				return
 			}
-		case "approximate":
-			if !p.is(1, "count", "percentile_disc") || !p.is(2, "(") {
-				return
-			}
 		case "connect_by_root":
 		default:
 			return
@@ -82,6 +78,9 @@ var comparisons = lex.NewSet(`like ilike rlike regexp glob match between in simi
 // operator goes over what may follow an operand, and reports whether another must come.
 func (p *parser) operator(terms *model.Expr) bool {
 	for {
+		if p.token(0).Kind == lex.Word && p.sees("#", ">") { // Where # starts a temporary table's name, it is a word.
+			p.skip(1)
+		}
 		if p.token(0).Kind == lex.Symbol {
 			return p.sign()
 		}
@@ -183,7 +182,7 @@ func (p *parser) operand() model.Expr {
 			p.label = field
 		case p.sees(":") && !literal && !p.slicing && p.dialect.Family == syntax.Standard && (p.token(1).IsName() || p.is(1, "[")):
 			p.skip(1)
-			if picks, p.label = maxPicks, ""; p.token(0).Kind == lex.Word {
+			if picks, p.label = maxPicks, ""; p.token(0).Kind == lex.Word && p.dialect.Structs {
 				p.label = p.name()
 			} else if !p.sees("[") {
 				p.skip(1)

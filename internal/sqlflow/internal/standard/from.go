@@ -76,8 +76,10 @@ func (p *parser) join() model.Source {
 // source reads one table, subquery or function, with its alias.
 func (p *parser) source() (source model.Source) {
 	lateral := p.sees("lateral") && p.startsOperand(1) && !p.is(1, ".") && p.dialect.Family != syntax.SQLite && p.accept("lateral")
-	if p.is(0, "stream", "only") && (p.is(1, "(") || p.is(2, ".", "(")) && !p.is(1, ".") && p.dialect.FilesInFrom {
-		p.skip(1)
+	if p.sees("stream") && p.dialect.FilesInFrom {
+		if p.skip(1); !p.sees("(") && (!p.seesName(0) || p.endsList()) {
+			p.at-- // It is a table's name.
+		}
 	}
 	switch {
 	case p.sees("(") && (p.startsQuery(p.at+1) || p.is(1, "table") && !p.is(2, "(")):

@@ -88,6 +88,9 @@ func (p *parser) datePart(function string) int {
 	}
 	isUnit := func(place int) bool {
 		key, then := p.keyAt(starts[place]), p.keyAt(starts[place]+1)
+		if token := p.tokens.At(starts[place]); token.Kind == lex.Quoted && p.dialect.DollarNames {
+			key = strings.ToLower(token.Text)
+		}
 		return (units[key] || otherDateParts[key]) && (then == "," || then == ")" || key == "week" && then == "(")
 	}
 	first, last := p.dialect.DatePartsFirst, p.dialect.DatePartsLast

@@ -7,8 +7,11 @@ import (
 	"github.com/schemagate/schemagate/internal/sqlflow/internal/model"
 )
 
-// unnamedSource is the alias of rows that the text gives none. No name that is written is like it.
-const unnamedSource = "(source)"
+// The aliases of subqueries that the text gives none.
+const (
+	unnamedSource = "(source)"
+	unnamedTarget = "(target)"
+)
 
 func (p *parser) merge() *model.Query {
 	p.accept("with", "schema", "evolution")
@@ -22,6 +25,9 @@ func (p *parser) merge() *model.Query {
 	q := &model.Query{From: []model.Source{target, source}}
 	p.expect("on")
 	q.Shape = p.expr()
+	if p.accept("remove", "duplicates") {
+		q.Writes = []model.Write{{Rows: &model.Query{Items: []model.Item{{Star: true, Of: sourceName(q)}}}}, {Action: model.Update}}
+	}
 	for p.accept("when") {
 		p.accept("not")
 		p.expect("matched")
@@ -63,7 +69,8 @@ func (p *parser) mergeAction(q *model.Query, condition model.Expr) {
 			q.Writes = append(q.Writes, model.Write{Action: model.Delete})
 			p.filter(q)
 		}
-	case p.accept("delete"), p.accept("do", "nothing"):
+	case p.accept("do", "nothing"):
+	case p.accept("delete"):
 		q.Writes = append(q.Writes, model.Write{Action: model.Delete})
 	default:
 		p.fail()

@@ -81,6 +81,8 @@ type context struct {
 	aggregated bool
 	// connecting is set within CONNECT BY, and matching within MATCH_RECOGNIZE.
 	connecting, matching bool
+	// excluding is set where a DESCRIPTOR lists columns of a function's input.
+	excluding bool
 	// piped is set once a pipe has been read.
 	piped bool
 	// slicing is set where a colon separates two values, and starts no path.

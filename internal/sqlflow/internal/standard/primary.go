@@ -15,7 +15,7 @@ var (
 	// constants are keywords everywhere. Those that only some engines have are among their pseudo-columns.
 	constants = lex.NewSet(`null true false default current_date current_time current_timestamp`)
 	// sessionValues are names in SQLite.
-	sessionValues = lex.NewSet(`localtime localtimestamp current_user current_catalog current_path`)
+	sessionValues = lex.NewSet(`localtime localtimestamp current_user`)
 	number        = regexp.MustCompile(`^(0x[0-9a-f_]*|[0-9_]+(e[0-9]*)?(l|s|y|d|f|bd)?)$`)
 )
 
@@ -145,6 +145,9 @@ func (p *parser) named() (terms model.Expr, label string) {
 		p.fail()
 		return nil, ""
 	}
+	if p.sees("approximate") && p.is(1, "count", "percentile_disc") && p.is(2, "(") {
+		p.skip(1)
+	}
 	if p.sees("identifier", "(") {
 		p.skip(1)
 		name := p.constantName()
@@ -215,6 +218,11 @@ func (p *parser) typed() (terms model.Expr, is bool) {
 	case p.is(0, "time", "timestamp") && p.is(1, "with", "without") && p.is(2, "time", "local"), p.sees("double", "precision"):
 		p.dataType()
 		p.primary()
+	case p.sees("u", "&") && p.token(2).Kind == lex.String && !p.token(1).Spaced:
+		p.skip(2)
+		if p.strings(); p.accept("uescape") {
+			p.skip(1)
+		}
 	case p.sees("next", "value", "for"):
 		p.skip(3)
 		p.dotted()

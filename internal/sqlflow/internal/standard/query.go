@@ -126,6 +126,9 @@ func (p *parser) simpleQuery() *model.Query {
 		return q
 	case p.sees("values"):
 		q, _ := p.rows()
+		if p.sees("as") {
+			return p.around([]model.Source{p.suffixes(model.Source{Query: q})})
+		}
 		return q
 	case p.accept("table"):
 		return everythingIn(p.tableName())
@@ -185,7 +188,7 @@ func (p *parser) setOperation(left *model.Query) *model.Query {
 	narrows := p.is(0, "inner", "left")
 	padded := p.acceptAny("inner", "left", "full")
 	padded = p.accept("outer") || padded
-	subtracts := p.is(0, "except", "minus")
+	subtracts, intersects := p.is(0, "except", "minus"), p.sees("intersect")
 	p.skip(1)
 	p.acceptAny("all", "distinct")
 	strict := p.accept("strict")
@@ -203,6 +206,9 @@ func (p *parser) setOperation(left *model.Query) *model.Query {
 			right = p.query()
 		} else {
 			right = p.simpleQuery()
+		}
+		for !intersects && p.sees("intersect") && p.dialect.Family == syntax.Standard { // It binds tighter.
+			right = p.setOperation(right)
 		}
 		right.ByName = byName
 		if left.Branches != nil && (left.With != nil || left.Shape != nil) {

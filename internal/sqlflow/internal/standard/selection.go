@@ -168,13 +168,13 @@ func (p *parser) clause(q *model.Query, aggregates []bool) bool {
 		p.hierarchy(q)
 	case p.accept("group", "by", "all"):
 		if p.startsOperand(0) && !p.endsList() {
-			q.Shape = append(q.Shape, p.grouping()...)
+			q.Shape = append(q.Shape, p.grouping(q)...)
 		} else {
 			q.Shape = append(q.Shape, p.keysFor(q, withReused(q.Items, aggregates))...)
 		}
 	case p.accept("group", "by"):
 		p.accept("distinct")
-		q.Shape = append(q.Shape, p.grouping()...)
+		q.Shape = append(q.Shape, p.grouping(q)...)
 	case p.acceptAny("having", "qualify"):
 		lookup := model.InputFirst
 		if p.dialect.GroupsByAlias {
@@ -217,7 +217,7 @@ func withReused(items []model.Item, aggregates []bool) []bool {
 	return aggregates
 }
 
-func (p *parser) grouping() (keys model.Expr) {
+func (p *parser) grouping(q *model.Query) (keys model.Expr) {
 	defer p.ascend()
 	if !p.descend() {
 		return nil
@@ -225,9 +225,13 @@ func (p *parser) grouping() (keys model.Expr) {
 	for more := true; more; more = p.accept(",") && !p.endsSelectList() || p.sees("grouping", "sets") {
 		if p.accept("grouping", "sets") || p.is(0, "rollup", "cube") && p.is(1, "(") && p.acceptAny("rollup", "cube") || p.seesKeyList() {
 			if p.expect("("); !p.sees(")") {
-				keys = append(keys, p.grouping()...)
+				keys = append(keys, p.grouping(q)...)
 			}
 			p.expect(")")
+		} else if name := p.key(0); p.is(0, "window", "session_window") && p.is(1, "(") && p.dialect.Structs {
+			// The span of time becomes a column, under the function's name.
+			span := &model.Query{Items: []model.Item{{Name: name, Expr: p.expr()}}}
+			q.From, keys = append(q.From, model.Source{Query: span, Lateral: true, Hidden: true}), append(keys, p.copyOf(span.Items[0].Expr)...)
 		} else {
 			keys = append(keys, p.groupKey()...)
 		}

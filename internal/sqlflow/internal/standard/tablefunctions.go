@@ -14,6 +14,7 @@ var functionColumns = map[string]string{
 	"flatten": "seq key path index value this", "split_to_table": "seq index value", "strtok_split_to_table": "seq index value",
 	"json_each": "key value type atom id parent fullkey path", "json_tree": "key value type atom id parent fullkey path",
 	"variant_explode": "pos key value", "variant_explode_outer": "pos key value",
+	"json_array_elements": "", "jsonb_array_elements": "", "json_array_elements_text": "", "jsonb_array_elements_text": "",
 	"explode": "", "explode_outer": "", "posexplode": "", "posexplode_outer": "", "inline": "", "inline_outer": "",
 	"json_tuple": "", "parse_url_tuple": "", "stack": "", "range": "", "sequence": "", "generate_series": "",
 }
@@ -62,12 +63,20 @@ func (p *parser) rowsOfFunction() model.Source {
 		source.Calls = []model.Call{p.documentTable()}
 		return source
 	}
+	p.excluding = function == "exclude_columns"
 	arguments := p.arguments(function)
+	p.excluding = false
 	columns, builtIn := functionColumns[function]
 	call := model.Call{Args: arguments.terms(), Columns: p.ownNames(columns)}
 	switch {
 	case function == "unnest":
 		return p.unnest(arguments)
+	case function == "exclude_columns" && len(arguments.list) == 2 && len(arguments.list[0].Expr) == 1 && arguments.list[0].Expr[0].Query != nil:
+		star := model.Item{Star: true, Expr: arguments.list[1].Expr}
+		return model.Source{Query: p.around([]model.Source{{Query: arguments.list[0].Expr[0].Query}}, star)}
+	case function == "generate_series" && p.namesAhead() == 0:
+		source.Alias = cmp.Or(p.alias(), source.Alias)
+		call.Columns = []string{source.Alias}
 	case function == "generator":
 		return model.Source{Query: &model.Query{}}
 	case readsFiles[function]:
@@ -166,6 +175,8 @@ func (p *parser) documentTable() (call model.Call) {
 		switch {
 		case p.acceptAny("as", "xmlnamespaces"):
 			p.pass()
+		case p.sees("returning"):
+			p.passUntil("columns")
 		case p.is(0, ",", "passing", "by", "value") && !p.is(1, ",") || options[p.key(0)] && !p.is(1, ",", "."):
 			p.skip(1)
 		default:

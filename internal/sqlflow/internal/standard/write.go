@@ -14,7 +14,7 @@ import (
 func (p *parser) target() model.Source {
 	source := model.Source{Target: true}
 	if p.accept("(") {
-		source.Query = p.query()
+		source.Query, source.Alias = p.query(), unnamedTarget
 		p.expect(")")
 	} else {
 		source.Table = p.tableName()
@@ -22,7 +22,7 @@ func (p *parser) target() model.Source {
 	for p.hint() {
 	}
 	if !p.is(0, "partition", "by", "default", "replace", "overriding", "if", "table") {
-		source.Alias = p.alias()
+		source.Alias = cmp.Or(p.alias(), source.Alias)
 	}
 	for p.hint() {
 	}
@@ -188,13 +188,19 @@ func (p *parser) returning(q *model.Query) *model.Query {
 func (p *parser) update() *model.Query {
 	p.orAction()
 	q := &model.Query{From: []model.Source{p.target()}}
+	p.others(q, "from")
 	p.expect("set")
 	q.Writes = p.assignments(q.From[0])
-	if p.accept("from") {
-		q.From = append(q.From, model.Source{Group: p.from()})
-	}
+	p.others(q, "from")
 	p.filter(q)
 	return p.returning(q)
+}
+
+// others reads the tables that a write also reads, if their keyword comes next.
+func (p *parser) others(q *model.Query, keyword string) {
+	if p.accept(keyword) {
+		q.From = append(q.From, model.Source{Group: p.from()})
+	}
 }
 
 func (p *parser) assignments(target model.Source) (writes []model.Write) {
@@ -228,9 +234,7 @@ func (p *parser) assignments(target model.Source) (writes []model.Write) {
 func (p *parser) delete() *model.Query {
 	p.accept("from")
 	q := &model.Query{From: []model.Source{p.target()}, Writes: []model.Write{{Action: model.Delete}}}
-	if p.accept("using") {
-		q.From = append(q.From, model.Source{Group: p.from()})
-	}
+	p.others(q, "using")
 	p.filter(q)
 	return p.returning(q)
 }
