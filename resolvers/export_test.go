@@ -22,26 +22,27 @@ import (
 // that it also meets gqlgen halfway down.
 var selectable = map[string]map[string]string{
 	"Table": {
-		"urn": "", "name": "", "namespace": "", "kind": "", "skeleton": "", "dropped": "", "sampled": "", "comment": "", "documentation": "", "owner": "", "primaryKey": "",
+		"urn": "", "name": "", "namespace": "", "kind": "", "skeleton": "", "dropped": "", "sampled": "", "comment": "", "documentation": "", "owner": "", "tags": "", "labels": "Label", "primaryKey": "",
 		"annotation": "Annotation", "fields": "Field", "foreignKeys": "ForeignKey", "referencedBy": "Table",
 		"indexes": "Index", "constraints": "Constraint", "triggers": "Trigger", "policies": "Policy",
 		"rowSecurity": "", "partitionKey": "", "estimatedRows": "", "objectsRead": "",
 	},
 	"Field": {
-		"urn": "", "name": "", "type": "", "nullable": "", "dropped": "", "comment": "", "documentation": "", "owner": "", "annotation": "Annotation", "table": "Table",
+		"urn": "", "name": "", "type": "", "nullable": "", "dropped": "", "comment": "", "documentation": "", "owner": "", "tags": "", "labels": "Label", "annotation": "Annotation", "table": "Table",
 		"default": "", "identity": "", "generated": "", "dataType": "DataType",
 	},
 	"Index":      {"name": "", "partition": "", "keys": "", "unique": "", "method": "", "predicate": "", "valid": ""},
 	"Constraint": {"name": "", "partition": "", "kind": "", "fields": "", "expression": "", "enabled": ""},
-	"DataType":   {"name": "", "kind": "", "labels": "", "baseType": "", "attributes": "", "comment": ""},
-	"Routine":    {"urn": "", "name": "", "namespace": "", "signature": "", "returns": "", "routineKind": "", "language": "", "comment": "", "dropped": "", "owner": ""},
+	"DataType":   {"name": "", "namespace": "", "kind": "", "labels": "", "baseType": "", "attributes": "", "comment": ""},
+	"Routine":    {"urn": "", "name": "", "namespace": "", "signature": "", "returns": "", "routineKind": "", "language": "", "comment": "", "dropped": "", "owner": "", "tags": "", "labels": "Label"},
 	"Trigger": {
-		"urn": "", "name": "", "table": "Table", "partition": "", "timing": "", "events": "", "forEachRow": "", "condition": "", "enabled": "", "routine": "Routine", "dropped": "", "owner": "",
+		"urn": "", "name": "", "table": "Table", "partition": "", "timing": "", "events": "", "forEachRow": "", "condition": "", "enabled": "", "routine": "Routine", "dropped": "", "owner": "", "tags": "", "labels": "Label",
 	},
 	"Policy": {
-		"urn": "", "name": "", "table": "Table", "partition": "", "command": "", "restrictive": "", "roles": "", "expression": "", "check": "", "enabled": "", "dropped": "", "owner": "",
+		"urn": "", "name": "", "table": "Table", "partition": "", "command": "", "restrictive": "", "roles": "", "expression": "", "check": "", "enabled": "", "dropped": "", "owner": "", "tags": "", "labels": "Label",
 	},
 	"ForeignKey": {"fields": "", "referencedTable": "", "referencedFields": "", "target": "Table", "name": "", "onDelete": "", "onUpdate": "", "partition": ""},
+	"Label":      {"kind": "", "value": "", "origin": "", "pattern": "", "inherited": ""},
 	"Annotation": {"description": "", "owner": "", "tags": "", "updatedAt": "", "updatedBy": "", "revision": ""},
 }
 

@@ -40,6 +40,12 @@ var jobs = []job{
 	}},
 }
 
+// documentation is what the jobs say of their outputs.
+var documentation = map[string]string{
+	"fact_orders":   "Each order that was not cancelled, with its customer's country. Loaded every night.",
+	"daily_revenue": "Summed up from fact_orders. The last three days are rebuilt every night.",
+}
+
 // addJobs sends three nights of runs, as JSON, the way a scheduler's hook would.
 func (i installer) addJobs(ctx context.Context) error {
 	var events []*openlineage.Event
@@ -84,13 +90,15 @@ func (i installer) event(j job, runID, eventType string, at time.Time) object {
 			fields[f.to] = object{"inputFields": []object{input}}
 		}
 	}
+	facets := object{"columnLineage": object{"fields": fields, "dataset": filters}}
+	if text := documentation[j.output]; text != "" {
+		facets["documentation"] = object{"description": text}
+	}
 	return object{
 		"eventType": eventType, "eventTime": at, "run": object{"runId": runID},
 		"producer": "https://github.com/schemagate/schemagate", "schemaURL": "https://openlineage.io/spec/2-0-2/OpenLineage.json#/$defs/RunEvent",
-		"job":    object{"namespace": "nightly", "name": j.name, "facets": object{"ownership": object{"owners": []object{{"name": j.owner}}}}},
-		"inputs": inputs,
-		"outputs": []object{{
-			"namespace": i.namespace(j.to), "name": j.output, "facets": object{"columnLineage": object{"fields": fields, "dataset": filters}},
-		}},
+		"job":     object{"namespace": "nightly", "name": j.name, "facets": object{"ownership": object{"owners": []object{{"name": j.owner}}}}},
+		"inputs":  inputs,
+		"outputs": []object{{"namespace": i.namespace(j.to), "name": j.output, "facets": facets}},
 	}
 }
