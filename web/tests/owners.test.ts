@@ -52,10 +52,7 @@ test("the config file's owners and tags show everywhere, until an annotation win
 
   await page.goto(admin.link("/search?owner=treasury&kind=TABLE"));
   await table(page, "Results").getByRole("link", { name: "billing.fines" }).click();
-  await expect(labels.getByRole("listitem")).toHaveText([
-    /treasury from the config file’s pattern billing\.\*/,
-    /^money.*billing\.\*/,
-  ]);
+  await expect(labels.getByRole("listitem")).toHaveText([/treasury money.*config file’s pattern “billing\.\*”/]);
   await inspect(page, "owners");
   await button(page, "Edit").click();
   await input(page, "Owner").fill("ana");

@@ -6,7 +6,7 @@ import { useSession } from "../shell/SessionGate";
 import { Icon } from "../ui/Icon";
 import { Time } from "../ui/Time";
 import { AnnotationEditor } from "./AnnotationEditor";
-import { tableOf } from "./describe";
+import { SourceTexts } from "./SourceTexts";
 
 export function Tags({ tags = [] }: { tags?: string[] }) {
   return tags.map((tag) => (
@@ -55,20 +55,8 @@ export function About({ asset }: { asset: AssetFragment }) {
         ) : (
           <p className="muted">Nobody has described this yet.</p>
         )}
-        {!!annotation?.tags.length && (
-          <div className="row">
-            <Tags tags={annotation.tags} />
-          </div>
-        )}
       </section>
-      {"comment" in asset && !tableOf(asset)?.skeleton && (
-        <section aria-label="Comment in the source">
-          <div className="row">
-            <h2>Comment in the source</h2>
-          </div>
-          {asset.comment ? <p className="prose">{asset.comment}</p> : <p className="muted">None.</p>}
-        </section>
-      )}
+      <SourceTexts asset={asset} />
       {editing && <AnnotationEditor asset={asset} onClose={() => setEditing(false)} />}
     </div>
   );

@@ -16,7 +16,15 @@ import { firingOf, ObjectLink, scopeOf } from "./Objects";
 import { asCode, Properties } from "./Properties";
 
 /** Each table once, with the fields of it that are used. */
-export function Uses({ dependencies, empty }: { dependencies: AssetRefFragment[]; empty: string }) {
+export function Uses({
+  dependencies,
+  empty,
+  about,
+}: {
+  dependencies: AssetRefFragment[];
+  empty: string;
+  about?: string;
+}) {
   const rows = new Map<string, { asset: AssetRefFragment; fields: AssetRefFragment[] }>();
   for (const used of dependencies) {
     const asset = used.__typename === "Field" ? used.table : used;
@@ -37,6 +45,7 @@ export function Uses({ dependencies, empty }: { dependencies: AssetRefFragment[]
     );
   return (
     <Section title="Uses" total={rows.size}>
+      {about && rows.size > 0 && <p className="muted">{about}</p>}
       <DataTable
         bare
         label="Uses"
@@ -88,6 +97,14 @@ export function RoutineOverview({ routine }: { routine: AssetOf<"Routine"> }) {
       />
       <div className="columns">
         <Uses dependencies={routine.dependencies} empty={unusedOf(routine)} />
+        {!routine.dropped && (
+          <Users
+            of={routine}
+            title="Used by"
+            empty="Nothing is known to call it"
+            counts={({ reason }) => reason === "CALLS" || reason === "REFERS"}
+          />
+        )}
       </div>
     </>
   );

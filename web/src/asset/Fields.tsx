@@ -15,9 +15,20 @@ import { Filling, TypeParts } from "./DataType";
 
 type Field = StructureFragment["fields"][number];
 
+/** A phone has no titles above the columns, so there the text says whose it is. */
+function Said({ by, text }: { by: string; text: string | null }) {
+  return (
+    text && (
+      <div className="said" data-by={by}>
+        <Meaning text={text} />
+      </div>
+    )
+  );
+}
+
 /** The fields of a live table may be in no recorded version, so they lead nowhere and are not edited. */
 export function Fields({
-  table: { fields, primaryKey, foreignKeys },
+  table: { fields, primaryKey, foreignKeys, skeleton },
   live,
 }: {
   table: StructureFragment;
@@ -32,6 +43,7 @@ export function Fields({
         field.name,
         field.type,
         field.comment,
+        field.documentation,
         field.annotation?.description,
         ...field.tags,
       ]),
@@ -70,6 +82,9 @@ export function Fields({
       <Filling column={field} />
     </div>
   );
+  // No database was asked about a skeleton, so all that is said of its fields is a producer's.
+  const commentOf = (field: Field) => (skeleton ? null : field.comment);
+  const documentationOf = (field: Field) => field.documentation ?? (skeleton ? field.comment : null);
   const description = (field: Field) => (
     <div className="editable">
       <Meaning text={field.annotation?.description} tags={field.tags} />
@@ -93,10 +108,15 @@ export function Fields({
         columns={[
           { title: "Name", width: "3fr", cell: name },
           { title: "Type", width: "4fr", cell: type },
-          fields.some(({ comment }) => comment) && {
+          fields.some(commentOf) && {
             title: "Comment in the source",
             width: "3fr",
-            cell: (field) => <Meaning text={field.comment} />,
+            cell: (field) => <Said by="Comment" text={commentOf(field)} />,
+          },
+          fields.some(documentationOf) && {
+            title: "From its producer",
+            width: "3fr",
+            cell: (field) => <Said by="Producer" text={documentationOf(field)} />,
           },
           { title: "Description", width: "4fr", cell: description },
         ]}

@@ -5,6 +5,7 @@ import { Tags } from "./Annotation";
 
 const reporters: Partial<Record<AssetFragment["__typename"], string>> = {
   Mapping: "saved with the mapping",
+  Exposure: "from dbt",
   Dashboard: "from the BI tool",
   Chart: "from the BI tool",
   BiDataset: "from the BI tool",
@@ -14,7 +15,7 @@ const reporters: Partial<Record<AssetFragment["__typename"], string>> = {
 function originOf({ origin, pattern, inherited }: LabelFragment, asset: AssetFragment) {
   const origins = {
     ANNOTATION: "set here",
-    PATTERN: `from the config file’s pattern ${pattern}`,
+    PATTERN: `from the config file’s pattern “${pattern}”`,
     REPORT: reporters[asset.__typename] ?? "from its producer",
     CONNECTION: "from the connection",
   };
@@ -24,24 +25,26 @@ function originOf({ origin, pattern, inherited }: LabelFragment, asset: AssetFra
 
 /** An asset's owner and tags, each with where it comes from. */
 export function Labels({ asset }: { asset: AssetFragment }) {
-  const owner = asset.labels.find(({ kind }) => kind === "OWNER");
-  const tags = asset.labels.filter(({ kind }) => kind === "TAG");
-  const origins = [...new Set(tags.map((tag) => originOf(tag, asset)))];
-  if (asset.labels.length === 0) return null;
+  const origins = [...new Set(asset.labels.map((label) => originOf(label, asset)))];
+  if (origins.length === 0) return null;
+  const group = (origin: string) => {
+    const labels = asset.labels.filter((label) => originOf(label, asset) === origin);
+    const owner = labels.find(({ kind }) => kind === "OWNER")?.value;
+    return (
+      <li key={origin}>
+        {owner && (
+          <>
+            Owned by <Link to={paths.search({ owner })}>{owner}</Link>{" "}
+          </>
+        )}
+        <Tags tags={labels.filter(({ kind }) => kind === "TAG").map(({ value }) => value)} />
+        <small>{origin}</small>
+      </li>
+    );
+  };
   return (
     <ul className="labels" aria-label="Owner and tags">
-      {owner && (
-        <li>
-          Owned by <Link to={paths.search({ owner: owner.value })}>{owner.value}</Link>{" "}
-          <small>{originOf(owner, asset)}</small>
-        </li>
-      )}
-      {origins.map((origin) => (
-        <li key={origin}>
-          <Tags tags={tags.filter((tag) => originOf(tag, asset) === origin).map(({ value }) => value)} />
-          <small>{origin}</small>
-        </li>
-      ))}
+      {origins.map(group)}
     </ul>
   );
 }

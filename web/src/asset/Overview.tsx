@@ -5,6 +5,7 @@ import { Section } from "../ui/Page";
 import { AssetList } from "./AssetLink";
 import { PolicyOverview, RoutineOverview, StatementOverview, TriggerOverview } from "./Code";
 import type { AssetOf } from "./describe";
+import { ExposureOverview } from "./Exposure";
 import { FieldObjects } from "./FieldObjects";
 import { Fields } from "./Fields";
 import { References, Referrers } from "./Keys";
@@ -70,6 +71,8 @@ export function Overview({ asset }: { asset: AssetFragment }) {
       return <TriggerOverview trigger={asset} />;
     case "Policy":
       return <PolicyOverview policy={asset} />;
+    case "Exposure":
+      return <ExposureOverview exposure={asset} />;
     case "BiDataset":
       return <Neighbours urn={asset.urn} />;
   }

@@ -23,9 +23,10 @@ export function kindOf(asset: AssetRefFragment) {
 // Where a BI tool does not show a database's address, its name stands in a host that cannot exist.
 const hiddenAddress = /^[^:]+:\/\/(.+)\.invalid(?::\d+)?$/;
 
-/** The connection or the BI tool, or else the namespace that a producer gave. */
+/** The connection, the BI tool or the dbt project, or else the namespace that a producer gave. */
 export function sourceOf(asset: AssetRefFragment) {
   if (asset.__typename === "Routine" || asset.__typename === "Statement") return asset.connection?.name ?? "";
+  if (asset.__typename === "Exposure") return asset.project;
   if ("source" in asset) return asset.source?.name ?? "";
   const table = "table" in asset ? asset.table : tableOf(asset);
   const namespace = table?.namespace?.replace(hiddenAddress, "$1");

@@ -12,7 +12,7 @@ interface Props {
   pathOf: (table: ListedTableFragment) => string;
 }
 
-const meaningOf = (table: ListedTableFragment) => table.annotation?.description ?? table.comment;
+const meaningOf = (table: ListedTableFragment) => table.annotation?.description ?? table.comment ?? table.documentation;
 
 export function TableList({ tables, filter, pathOf }: Props) {
   const rows = useMemo(

@@ -24,6 +24,10 @@ function callerOf(url: string, key: string, tenant?: string) {
     if (errors) throw new Error(JSON.stringify(errors));
     return data;
   }
+  async function post(path: string, body: object) {
+    const response = await fetch(url + path, { method: "POST", headers, body: JSON.stringify(body) });
+    if (!response.ok) throw new Error(await response.text());
+  }
   const pull = (name: string) =>
     graphql(
       `
@@ -39,6 +43,7 @@ function callerOf(url: string, key: string, tenant?: string) {
     key,
     graphql,
     pull,
+    post,
     /** The address of a page, as a link that signs in. */
     link: (path = "/") => `${url}${path}#key=${key}`,
     async connect(input: { name: string } & Record<string, unknown>) {
@@ -94,8 +99,7 @@ function callerOf(url: string, key: string, tenant?: string) {
         run: { runId: randomUUID() },
         ...event,
       };
-      const response = await fetch(`${url}/api/v1/lineage`, { method: "POST", headers, body: JSON.stringify(body) });
-      if (!response.ok) throw new Error(await response.text());
+      await post("/api/v1/lineage", body);
     },
   };
 }
