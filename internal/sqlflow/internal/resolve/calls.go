@@ -18,13 +18,13 @@ func (r *resolver) call(call *model.Invocation, s *scope, procedure bool) []*obj
 		r.pick(arguments[0], call.Name[0])
 		return nil
 	}
-	types := model.Map(arguments, func(c column) string { return cmp.Or(c.nature, &nature{}).typeName })
+	types := model.Map(arguments, func(c column) string { return cmp.Or(c.Nature, &nature{}).TypeName })
 	routines := r.Call(call, types, procedure)
 	for i, hint := range call.Hints {
 		if len(routines) == 1 && !call.Common && i < len(routines[0].Arguments) {
-			parameter := column{nature: &nature{typeName: routines[0].Arguments[i]}}
+			parameter := column{Nature: &nature{TypeName: routines[0].Arguments[i]}}
 			if r.compared(parameter, hint.Labels); hint.Width != 0 && r.rowsOf(parameter) != nil {
-				r.valueOf(parameter.nature, hint.Width)
+				r.valueOf(parameter.Nature, hint.Width)
 			}
 		}
 	}
@@ -34,7 +34,7 @@ func (r *resolver) call(call *model.Invocation, s *scope, procedure bool) []*obj
 // namesField reports whether "name(t)" is the field of t's row.
 func (r *resolver) namesField(call *model.Invocation, arguments []column) bool {
 	return r.Dialect.WholeRows && !call.Common && len(call.Name) == 1 && call.Count == 1 && len(arguments) == 1 &&
-		slices.ContainsFunc(r.rowsOf(arguments[0]), func(row *relation) bool { return r.has(row.columns, call.Name[0]) }) && len(r.Overloads(call.Name)) == 0
+		slices.ContainsFunc(r.rowsOf(arguments[0]), func(row *relation) bool { return r.Has(row.Columns, call.Name[0]) }) && len(r.Overloads(call.Name)) == 0
 }
 
 // takesRow reports whether "t.name" is a call of a function with t's row.
@@ -65,7 +65,7 @@ func (r *resolver) resultOf(routines []*object.Routine) *nature {
 	var outs []column
 	for _, p := range body.Parameters {
 		if p.Mode != model.In && r.Spend(columnWork) {
-			outs = append(outs, column{name: p.Name, nature: r.typed(p.Type)})
+			outs = append(outs, column{Name: p.Name, Nature: r.typed(p.Type)})
 		}
 	}
 	switch {
@@ -74,9 +74,9 @@ func (r *resolver) resultOf(routines []*object.Routine) *nature {
 	case len(routines) > 1:
 		return nil
 	case len(outs) == 1 && len(r.rowsOf(outs[0])) > 0:
-		return outs[0].nature
+		return outs[0].Nature
 	}
-	return &nature{shape: &relation{columns: outs}, settled: true}
+	return &nature{Shape: &relation{Columns: outs}, Settled: true}
 }
 
 // functionRows gives the columns of a function in FROM, or nil where only its Columns can tell.
@@ -88,7 +88,7 @@ func (r *resolver) functionRows(source *model.Source, call *model.Call, left *sc
 		result = r.resultOf(routines)
 	}
 	if call.Opaque != "" && len(routines) == 0 {
-		r.problem("the function " + call.Opaque + " may read tables of its own")
+		r.Problem("the function " + call.Opaque + " may read tables of its own")
 	}
 	if call.Like != nil && r.Wanted {
 		return r.rowsLike(r.term(call.Like, left, false), call.Columns)
@@ -96,12 +96,12 @@ func (r *resolver) functionRows(source *model.Source, call *model.Call, left *sc
 	switch {
 	case result == nil || len(call.Columns) > 0:
 		return nil
-	case result.shape != nil:
-		return result.shape
-	case len(source.Calls) > 1, result.dataType == nil && !result.scalar: // It may be of a composite type that is not listed.
+	case result.Shape != nil:
+		return result.Shape
+	case len(source.Calls) > 1, result.DataType == nil && !result.Scalar: // It may be of a composite type that is not listed.
 		return nil
 	}
-	return &relation{columns: []column{{name: cmp.Or(source.Alias, call.Routine.Name.Last()), nature: result}}}
+	return &relation{Columns: []column{{Name: cmp.Or(source.Alias, call.Routine.Name.Last()), Nature: result}}}
 }
 
 // rowsLike gives the columns of a function that returns what it is given: a row's, or else the usual ones.
@@ -109,8 +109,8 @@ func (r *resolver) rowsLike(argument column, usual []string) *relation {
 	if rows := r.rowsOf(argument); len(rows) == 1 {
 		return rows[0]
 	}
-	if len(usual) == 0 || argument.nature != nil && argument.typeName != "" {
+	if len(usual) == 0 || argument.Nature != nil && argument.TypeName != "" {
 		return nil
 	}
-	return &relation{columns: []column{{name: usual[0]}, {open: true}}}
+	return &relation{Columns: []column{{Name: usual[0]}, {Open: true}}}
 }

@@ -34,7 +34,7 @@ type routineState struct {
 func Code(script *model.Script, of sources.Ref, bound []sources.Ref, db lookup.Database, afford func(work int) bool) finding.Resolution {
 	r := newResolver(finding.NewLog(lookup.NewFinder(script.Dialect.Traits(), db, afford), script, of, bound))
 	r.script(script)
-	return r.Resolution(r.finish())
+	return r.Resolution(r.Finish())
 }
 
 func (r *resolver) code(routine *model.Routine) {
@@ -47,7 +47,7 @@ func (r *resolver) code(routine *model.Routine) {
 		r.body(routine)
 		r.Guess(routine.Words)
 	}
-	r.endScript()
+	r.EndScript()
 }
 
 // enter starts on a routine that is in a namespace.
@@ -84,7 +84,7 @@ func (r *resolver) ownTable() *table {
 		return nil
 	}
 	if known := lookup.TableAt(r.DB, r.Of.Table); known != nil {
-		return r.tableAt(r.refTo(known))
+		return r.TableAt(r.RefTo(known))
 	}
 	return nil
 }
@@ -93,8 +93,8 @@ func (r *resolver) ownTable() *table {
 func (r *resolver) ownRow() *scope {
 	t := r.ownTable()
 	if t == nil {
-		return &scope{relation: relation{columns: []column{{open: true}}}}
+		return &scope{relation: relation{Columns: []column{{Open: true}}}}
 	}
-	row := r.columnsOf(t)
+	row := r.ColumnsOf(t)
 	return &scope{relation: *row, ranges: []rangeEntry{{relation: row, name: model.NewName(r.Of.Table.Namespace, r.Of.Table.Name), table: t}}}
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/schemagate/schemagate/internal/sqlflow/internal/model"
+	"github.com/schemagate/schemagate/internal/sqlflow/internal/trace"
 	"github.com/schemagate/schemagate/internal/sqlflow/use"
 )
 
@@ -25,80 +26,80 @@ func (r *resolver) combine(branches []*model.Query, outer *scope) *relation {
 }
 
 func (r *resolver) combineByPosition(first *relation, branches []*model.Query, outer *scope) *relation {
-	result := &relation{columns: slices.Clone(first.columns), whole: first.whole, elements: first.elements}
-	shapes, merged := [][]origin{first.shape}, make([][][]origin, len(first.columns))
+	result := &relation{Columns: slices.Clone(first.Columns), Whole: first.Whole, Elements: first.Elements}
+	shapes, merged := [][]origin{first.Shape}, make([][][]origin, len(first.Columns))
 	for _, branch := range branches {
 		other := r.query(branch, outer)
-		shapes, result.elements = append(shapes, other.shape), r.union(result.elements, other.elements)
-		if !r.Spend(columnWork * len(first.columns)) {
+		shapes, result.Elements = append(shapes, other.Shape), r.Union(result.Elements, other.Elements)
+		if !r.Spend(columnWork * len(first.Columns)) {
 			continue
 		}
-		r.pairAll(other.columns, first.columns, use.Reads, "the sides of a UNION, INTERSECT or EXCEPT")
+		r.pairAll(other.Columns, first.Columns, use.Reads, "the sides of a UNION, INTERSECT or EXCEPT")
 		var fitted [][]origin
 		switch {
 		case branch.Subtracted:
-			shapes = append(shapes, r.flagged(r.allOrigins(other.columns), indirect, 0))
-		case !slices.ContainsFunc(first.columns, isOpen):
-			fitted = r.fit(other.columns, len(first.columns))
-		case slices.EqualFunc(first.columns, other.columns, func(a, b column) bool { return a.open == b.open }):
-			fitted = model.Map(other.columns, func(c column) []origin {
-				if c.open { // paired by position, so their names may differ
-					return r.flagged(c.origins, guessed, 0)
+			shapes = append(shapes, r.Flagged(r.AllOrigins(other.Columns), trace.Indirect, 0))
+		case !slices.ContainsFunc(first.Columns, trace.IsOpen):
+			fitted = r.Fit(other.Columns, len(first.Columns))
+		case slices.EqualFunc(first.Columns, other.Columns, func(a, b column) bool { return a.Open == b.Open }):
+			fitted = model.Map(other.Columns, func(c column) []origin {
+				if c.Open { // paired by position, so their names may differ
+					return r.Flagged(c.Origins, trace.Guessed, 0)
 				}
-				return c.origins
+				return c.Origins
 			})
 		default:
-			shapes = append(shapes, r.flagged(r.allOrigins(other.columns), indirect|guessed, 0))
+			shapes = append(shapes, r.Flagged(r.AllOrigins(other.Columns), trace.Indirect|trace.Guessed, 0))
 		}
 		for i, origins := range fitted {
 			merged[i] = append(merged[i], origins)
 		}
-		for i := 0; i < len(result.columns) && !branch.Subtracted; i++ {
-			if c := &result.columns[i]; len(other.columns) == len(result.columns) {
-				c.members = r.eitherMembers(c.members, other.columns[i].members)
+		for i := 0; i < len(result.Columns) && !branch.Subtracted; i++ {
+			if c := &result.Columns[i]; len(other.Columns) == len(result.Columns) {
+				c.Members = r.EitherMembers(c.Members, other.Columns[i].Members)
 			} else {
-				c.members = nil
+				c.Members = nil
 			}
 		}
 	}
-	for i := range result.columns {
+	for i := range result.Columns {
 		// Branches pair by position, so even a column that only * brought in cannot go unnoticed.
-		result.columns[i].origins = r.mention(r.flagged(r.union(append(merged[i], first.columns[i].origins)...), 0, starred))
+		result.Columns[i].Origins = r.Mention(r.Flagged(r.Union(append(merged[i], first.Columns[i].Origins)...), 0, trace.Starred))
 	}
-	result.shape = r.union(shapes...)
+	result.Shape = r.Union(shapes...)
 	return result
 }
 
 // combineByName has the columns of both sides.
 func (r *resolver) combineByName(left *relation, branch *model.Query, outer *scope) *relation {
 	right := r.query(branch, outer)
-	result := &relation{shape: r.union(left.shape, right.shape), elements: r.union(left.elements, right.elements)}
-	if !r.Spend(columnWork * (len(left.columns) + len(right.columns))) {
+	result := &relation{Shape: r.Union(left.Shape, right.Shape), Elements: r.Union(left.Elements, right.Elements)}
+	if !r.Spend(columnWork * (len(left.Columns) + len(right.Columns))) {
 		return result
 	}
-	result.columns = slices.Clone(left.columns)
+	result.Columns = slices.Clone(left.Columns)
 	if branch.Subtracted {
-		result.shape = r.union(result.shape, r.flagged(r.allOrigins(right.columns), indirect, 0))
+		result.Shape = r.Union(result.Shape, r.Flagged(r.AllOrigins(right.Columns), trace.Indirect, 0))
 		return result
 	}
 	// A side whose columns are not known may have any of the other's, or not.
 	perhaps := func(side *relation, c column) column {
-		if origins, found := r.unlisted(side.columns, c.name); found && !c.open {
-			c.origins, c.members = r.union(c.origins, r.flagged(origins, guessed, 0)), nil
+		if origins, found := r.Unlisted(side.Columns, c.Name); found && !c.Open {
+			c.Origins, c.Members = r.Union(c.Origins, r.Flagged(origins, trace.Guessed, 0)), nil
 		}
 		return c
 	}
-	for i, c := range left.columns {
-		if !r.has(right.columns, c.name) {
-			result.columns[i] = perhaps(right, c)
+	for i, c := range left.Columns {
+		if !r.Has(right.Columns, c.Name) {
+			result.Columns[i] = perhaps(right, c)
 		}
 	}
-	for _, c := range right.columns {
-		if i := r.indexOf(left.columns, c.name); i >= 0 && !c.open {
-			own := &result.columns[i]
-			own.origins, own.members = r.union(own.origins, c.origins), nil
+	for _, c := range right.Columns {
+		if i := r.IndexOf(left.Columns, c.Name); i >= 0 && !c.Open {
+			own := &result.Columns[i]
+			own.Origins, own.Members = r.Union(own.Origins, c.Origins), nil
 		} else {
-			result.columns = append(result.columns, perhaps(left, c))
+			result.Columns = append(result.Columns, perhaps(left, c))
 		}
 	}
 	return result

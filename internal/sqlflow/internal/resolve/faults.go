@@ -19,7 +19,7 @@ func isSystems(name model.Name) bool {
 }
 
 func (r *resolver) noTable(name model.Name, t *table) {
-	parts := model.Name(model.Map(t.ref.Name, func(part sources.Identifier) string { return part.Text }))
+	parts := model.Name(model.Map(t.Ref.Name, func(part sources.Identifier) string { return part.Text }))
 	id := sources.TableID{Namespace: parts.Qualifier().Last(), Name: parts.Last()}
 	f := use.Fault{Kind: use.MissingTable, Message: "there is no table " + name.String(), Ref: sources.Ref{Table: id}}
 	if r.made[r.Fold(name.Last())] {
@@ -41,15 +41,15 @@ func (r *resolver) noColumn(rel *relation, name string) {
 		return
 	}
 	f := use.Fault{Kind: use.MissingField, Message: "there is no column " + name, Ref: sources.Ref{Field: name}, Certain: true}
-	if len(rel.whole) == 1 && rel.whole[0].ref.Table != nil {
-		f.Message, f.Ref.Table = rel.whole[0].ref.String()+" has no column "+name, rel.whole[0].ref.Table.TableID
+	if len(rel.Whole) == 1 && rel.Whole[0].Ref.Table != nil {
+		f.Message, f.Ref.Table = rel.Whole[0].Ref.String()+" has no column "+name, rel.Whole[0].Ref.Table.TableID
 	}
 	r.Fault(f)
 }
 
 func (r *resolver) noRange(name string) {
 	message := "no table in FROM is called " + name
-	r.doubt(message)
+	r.GeneralProblem(message)
 	// It may be a package, or a variable of a part that was not read.
 	r.Fault(use.Fault{Kind: use.MissingTable, Message: message, Word: name, Certain: r.Dialect.WholeRows && !r.Unfollowed})
 }
@@ -64,9 +64,9 @@ func (r *resolver) checkUnique(name string, matches int) {
 func (r *resolver) rivals(insert model.Write, target *table, inserted *relation) []column {
 	switch {
 	case r.Dialect.Family == syntax.Postgres:
-		return r.columnsOf(target).columns
+		return r.ColumnsOf(target).Columns
 	case r.Dialect.Family == syntax.MySQL && insert.Proposed != "values":
-		return inserted.columns
+		return inserted.Columns
 	}
 	return nil
 }
@@ -77,7 +77,7 @@ func (r *resolver) checkUnrivalled(update model.Write, rivals []column) {
 	}
 	for _, item := range update.Rows.Items {
 		for _, term := range item.Expr {
-			if len(term.Column) != 1 || !r.has(rivals, term.Column[0]) {
+			if len(term.Column) != 1 || !r.Has(rivals, term.Column[0]) {
 				continue
 			}
 			if v, _ := r.variable(term.Column); v == nil {

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/schemagate/schemagate/internal/sqlflow/internal/model"
+	"github.com/schemagate/schemagate/internal/sqlflow/internal/trace"
 )
 
 // from joins sources into a scope. lateral is outer, plus whatever stands to the left of these sources.
@@ -16,8 +17,8 @@ func (r *resolver) from(list []model.Source, outer, lateral *scope) *scope {
 		right, ranges := r.source(source, outer, s)
 		before := *s
 		s.ranges = append(s.ranges, ranges...)
-		shapes = append(shapes, right.shape)
-		if r.Spend(columnWork * (len(right.columns) + len(right.whole) + len(ranges))) {
+		shapes = append(shapes, right.Shape)
+		if r.Spend(columnWork * (len(right.Columns) + len(right.Whole) + len(ranges))) {
 			shapes = append(shapes, r.join(s, right, source))
 		}
 		if len(source.On) > 0 {
@@ -27,7 +28,7 @@ func (r *resolver) from(list []model.Source, outer, lateral *scope) *scope {
 			*s = before
 		}
 	}
-	s.shape = r.union(shapes...)
+	s.Shape = r.Union(shapes...)
 	return s
 }
 
@@ -48,19 +49,19 @@ func (r *resolver) source(source *model.Source, outer, left *scope) (*relation, 
 		entry.relation = r.calls(source, left)
 	case r.isArray(source, left):
 		alias := cmp.Or(source.Alias, source.Table.Last())
-		return r.elementsOf(alias, r.value(model.Expr{{Column: source.Table}}, left, false)), nil
+		return r.ElementsOf(alias, r.value(model.Expr{{Column: source.Table}}, left, false)), nil
 	default:
 		if !source.Target || r.Dialect.WritesThroughCTEs {
 			entry.relation = r.findCTE(outer, source.Table)
 		}
 		if entry.relation == nil {
 			entry.table = r.sourceTable(source)
-			entry.relation = r.contents(entry.table, !source.Target)
+			entry.relation = r.Contents(entry.table, !source.Target)
 		}
 	}
 	entry.relation = r.renamed(entry.relation, source.Columns)
 	if source.Hidden {
-		entry.relation = &relation{columns: model.Map(entry.columns, func(c column) column { c.hidden = true; return c })}
+		entry.relation = &relation{Columns: model.Map(entry.Columns, func(c column) column { c.Hidden = true; return c })}
 	}
 	if source.Alias != "" {
 		entry.name, entry.aliased = model.Name{source.Alias}, true
@@ -75,32 +76,32 @@ func (r *resolver) calls(source *model.Source, left *scope) *relation {
 	result := &relation{}
 	for _, call := range source.Calls {
 		value := r.value(call.Args, left, false)
-		origins := value.origins
+		origins := value.Origins
 		if call.Guessed {
-			origins = r.flagged(origins, guessed, 0)
+			origins = r.Flagged(origins, trace.Guessed, 0)
 		}
 		if call.Element != "" {
-			each := r.elementsOf(call.Element, value)
-			result.columns, result.elements = append(result.columns, each.columns...), each.elements
+			each := r.ElementsOf(call.Element, value)
+			result.Columns, result.Elements = append(result.Columns, each.Columns...), each.Elements
 			continue
 		}
-		if call.Spreads && value.members != nil && (len(call.Columns) == 0 || len(call.Columns) == len(value.members)) {
-			result.columns = append(result.columns, r.renamed(&relation{columns: r.fieldsOf(value)}, call.Columns).columns...)
+		if call.Spreads && value.Members != nil && (len(call.Columns) == 0 || len(call.Columns) == len(value.Members)) {
+			result.Columns = append(result.Columns, r.renamed(&relation{Columns: r.FieldsOf(value)}, call.Columns).Columns...)
 			continue
 		}
 		if known := r.functionRows(source, &call, left); known != nil {
-			result.columns = append(result.columns, r.spread(column{origins: origins}, known)...)
+			result.Columns = append(result.Columns, r.Spread(column{Origins: origins}, known)...)
 			continue
 		}
 		for _, name := range call.Columns {
-			result.columns = append(result.columns, column{name: name, origins: origins})
+			result.Columns = append(result.Columns, column{Name: name, Origins: origins})
 			if len(call.Columns) == 1 {
-				result.columns[len(result.columns)-1].members = value.members
+				result.Columns[len(result.Columns)-1].Members = value.Members
 			}
 		}
 		// More names than columns: the values are records.
 		if len(call.Columns) == 0 || len(source.Calls) == 1 && len(source.Columns) > len(call.Columns) {
-			result.columns = append(result.columns, column{origins: origins, open: true})
+			result.Columns = append(result.Columns, column{Origins: origins, Open: true})
 		}
 	}
 	return result
@@ -111,44 +112,31 @@ func (r *resolver) join(s *scope, right *relation, source *model.Source) []origi
 	shared := source.Using
 	var keys [][]origin
 	if source.Natural {
-		shared, keys = r.natural(&s.relation, right)
+		shared, keys = r.Natural(&s.relation, right)
 	}
 	merged := make([]column, len(shared))
 	for i, name := range shared {
 		left := r.within(&s.relation, name)
-		sides := [][]origin{left.origins, r.within(right, name).origins}
+		sides := [][]origin{left.Origins, r.within(right, name).Origins}
 		keys = append(keys, sides...)
-		merged[i] = column{name: name, origins: r.union(sides...), nature: left.nature}
+		merged[i] = column{Name: name, Origins: r.Union(sides...), Nature: left.Nature}
 		if source.Outer == model.Left || source.Outer == model.Right {
-			merged[i].origins = sides[source.Outer-model.Left]
+			merged[i].Origins = sides[source.Outer-model.Left]
 		}
 	}
-	s.columns, s.whole = append(s.columns, right.columns...), append(s.whole, right.whole...)
-	if len(s.elements) > 0 && len(right.elements) > 0 {
-		s.elements = r.flagged(r.union(s.elements, right.elements), guessed, 0)
+	s.Columns, s.Whole = append(s.Columns, right.Columns...), append(s.Whole, right.Whole...)
+	if len(s.Elements) > 0 && len(right.Elements) > 0 {
+		s.Elements = r.Flagged(r.Union(s.Elements, right.Elements), trace.Guessed, 0)
 	} else {
-		s.elements = r.union(s.elements, right.elements)
+		s.Elements = r.Union(s.Elements, right.Elements)
 	}
-	if len(shared) > 0 && r.Spend((columnWork+len(shared))*len(s.columns)) {
-		s.columns = slices.Concat(merged, slices.DeleteFunc(slices.Clone(s.columns), func(c column) bool {
-			return slices.ContainsFunc(shared, func(name string) bool { return r.Same(c.name, name) })
+	if len(shared) > 0 && r.Spend((columnWork+len(shared))*len(s.Columns)) {
+		s.Columns = slices.Concat(merged, slices.DeleteFunc(slices.Clone(s.Columns), func(c column) bool {
+			return slices.ContainsFunc(shared, func(name string) bool { return r.Same(c.Name, name) })
 		}))
 	}
 	if source.UsingAlias != "" {
-		s.ranges = append(s.ranges, rangeEntry{relation: &relation{columns: merged}, name: model.Name{source.UsingAlias}, aliased: true})
+		s.ranges = append(s.ranges, rangeEntry{relation: &relation{Columns: merged}, name: model.Name{source.UsingAlias}, aliased: true})
 	}
-	return r.mention(r.flagged(r.union(keys...), indirect, 0))
-}
-
-// natural finds the names on both sides. Where a side is not known, any column may be a key.
-func (r *resolver) natural(left, right *relation) (shared []string, possible [][]origin) {
-	for _, c := range left.columns {
-		if r.has(right.columns, c.name) && c.name != "" {
-			shared = append(shared, c.name)
-		}
-	}
-	if slices.ContainsFunc(left.columns, isOpen) || slices.ContainsFunc(right.columns, isOpen) {
-		possible = append(possible, r.flagged(r.union(r.allOrigins(left.columns), r.allOrigins(right.columns)), guessed, 0))
-	}
-	return shared, possible
+	return r.Mention(r.Flagged(r.Union(keys...), trace.Indirect, 0))
 }

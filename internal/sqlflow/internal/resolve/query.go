@@ -6,6 +6,7 @@ import (
 
 	"github.com/schemagate/schemagate/internal/sqlflow/internal/lookup"
 	"github.com/schemagate/schemagate/internal/sqlflow/internal/model"
+	"github.com/schemagate/schemagate/internal/sqlflow/internal/trace"
 	"github.com/schemagate/schemagate/internal/sqlflow/use"
 )
 
@@ -23,7 +24,7 @@ func (r *resolver) query(q *model.Query, outer *scope) *relation {
 func (r *resolver) numbered(rows *relation) *relation {
 	defer r.Unsurely()()
 	var names []string
-	for i := 0; i < len(rows.columns) && !rows.columns[i].open; i++ {
+	for i := 0; i < len(rows.Columns) && !rows.Columns[i].Open; i++ {
 		names = append(names, "column"+strconv.Itoa(i+1))
 	}
 	return r.renamed(rows, names)
@@ -34,66 +35,66 @@ func (r *resolver) selection(q *model.Query, outer *scope) *relation {
 	outer = r.with(q, outer)
 	if len(q.Branches) > 0 {
 		s := &scope{relation: *r.combine(q.Branches, outer), parent: outer}
-		s.output = s.columns
-		s.shape = r.union(s.shape, r.steering(q.Shape, s))
+		s.output = s.Columns
+		s.Shape = r.Union(s.Shape, r.steering(q.Shape, s))
 		return &s.relation
 	}
 	s := r.from(q.From, outer, outer)
 	changes := r.changes(q, s, outer)
 	for _, window := range q.Windows {
-		s.windows = append(s.windows, column{name: window.Name, origins: r.steering(window.Expr, s)})
+		s.windows = append(s.windows, column{Name: window.Name, Origins: r.steering(window.Expr, s)})
 	}
 	result := r.selectList(q.Items, s)
-	if len(result.columns) > maxColumns {
+	if len(result.Columns) > maxColumns {
 		r.Spend(lookup.MaxWork)
 	}
-	s.output = result.columns
-	result.shape = r.union(s.shape, r.steering(q.Shape, s))
+	s.output = result.Columns
+	result.Shape = r.Union(s.Shape, r.steering(q.Shape, s))
 	for _, c := range changes {
-		r.store(c.target, c.columns, r.union(result.shape, c.shape))
+		r.Store(c.target, c.Columns, r.Union(result.Shape, c.Shape))
 	}
 	return result
 }
 
 func (r *resolver) steering(e model.Expr, s *scope) []origin {
-	return r.flagged(r.expr(e, s, false), indirect, 0)
+	return r.Flagged(r.expr(e, s, false), trace.Indirect, 0)
 }
 
 func (r *resolver) expr(e model.Expr, s *scope, selected bool) []origin {
-	return r.value(e, s, selected).origins
+	return r.value(e, s, selected).Origins
 }
 
 // value is an expression as a column without a name.
 func (r *resolver) value(e model.Expr, s *scope, selected bool) (value column) {
 	lists := make([][]origin, 0, 4)
 	var labels []string
-	var fields structure
+	var fields trace.Structure
 	for i := range e {
 		c := r.term(&e[i], s, selected)
-		r.gather(&fields, c, e[i].Indirect)
+		r.Gather(&fields, c, e[i].Indirect)
 		switch {
 		case e[i].Indirect:
-			c.origins = r.flagged(c.origins, indirect, 0)
+			c.Origins = r.Flagged(c.Origins, trace.Indirect, 0)
 		case i == 0 && (len(e) == 1 || e[i].Outer):
-			value.nature = c.nature
-		case c.nature != nil:
-			labels = append(labels, c.labels...)
+			value.Nature = c.Nature
+		case c.Nature != nil:
+			labels = append(labels, c.Labels...)
 		}
-		lists = append(lists, c.origins)
+		lists = append(lists, c.Origins)
 	}
-	if value.nature == nil && labels != nil {
-		value.nature = &nature{labels: labels}
+	if value.Nature == nil && labels != nil {
+		value.Nature = &nature{Labels: labels}
 	} else {
 		r.compared(value, labels)
 	}
-	value.origins, value.members = r.mention(r.union(lists...)), r.steered(fields.members, r.union(fields.steering...))
+	value.Origins, value.Members = r.Mention(r.Union(lists...)), r.Steered(fields.Members, r.Union(fields.Steering...))
 	return value
 }
 
 func (r *resolver) term(term *model.Term, s *scope, selected bool) column {
 	switch {
 	case term.Against != nil:
-		r.pairAll(r.query(term.Query, s).columns, r.query(term.Against, s).columns, use.Reads, "two rows that are compared")
+		r.pairAll(r.query(term.Query, s).Columns, r.query(term.Against, s).Columns, use.Reads, "two rows that are compared")
 	case term.Query != nil:
 		return r.subquery(term, s)
 	case !r.Spend(1):
@@ -102,23 +103,23 @@ func (r *resolver) term(term *model.Term, s *scope, selected bool) column {
 	case term.Place > 0:
 		return r.placed(s, term)
 	case len(term.Row) > 0:
-		return r.rowValue(r.qualified(s, term.Row))
+		return r.RowValue(r.qualified(s, term.Row))
 	case term.Members != nil:
 		return r.built(term.Members, s)
 	case term.Inner != nil:
 		return r.pick(r.value(term.Inner, s, selected), term.Field)
 	case term.Window != "":
-		window, _ := r.listed(s.windows, term.Window)
+		window, _ := r.Listed(s.windows, term.Window)
 		return window
 	case term.Position > 0:
 		before := s.output[:min(term.Position, len(s.output))]
-		if open := slices.IndexFunc(before, isOpen); r.Spend(len(before)) && open >= 0 {
-			return column{origins: r.flagged(r.allOrigins(before[open:]), guessed, 0)}
+		if open := slices.IndexFunc(before, trace.IsOpen); r.Spend(len(before)) && open >= 0 {
+			return column{Origins: r.Flagged(r.AllOrigins(before[open:]), trace.Guessed, 0)}
 		} else if len(before) == term.Position {
 			for _, c := range before {
-				r.useColumn(c, use.Reads, true)
+				r.UseColumn(c, use.Reads, true)
 			}
-			return column{origins: before[term.Position-1].origins}
+			return column{Origins: before[term.Position-1].Origins}
 		} else if len(before) > 0 {
 			r.Fault(use.Fault{Kind: use.Misplaced, Message: "it orders or groups by a position beyond its last column", Certain: true})
 		}
@@ -131,7 +132,7 @@ func (r *resolver) term(term *model.Term, s *scope, selected bool) column {
 	case term.Object != nil:
 		r.relationNamed(term.Object)
 	case term.Labels != nil:
-		return column{nature: &nature{labels: term.Labels}}
+		return column{Nature: &nature{Labels: term.Labels}}
 	}
 	return column{}
 }
@@ -139,26 +140,26 @@ func (r *resolver) term(term *model.Term, s *scope, selected bool) column {
 func (r *resolver) subquery(term *model.Term, s *scope) column {
 	result := r.query(term.Query, s)
 	if term.Width > 0 {
-		r.pairAll(result.columns, make([]column, term.Width), use.Reads, "a subquery and the row that it is compared with")
+		r.pairAll(result.Columns, make([]column, term.Width), use.Reads, "a subquery and the row that it is compared with")
 	} else if term.Width == model.AnyCount {
-		for _, c := range result.columns {
-			r.useColumn(c, use.Reads, true)
+		for _, c := range result.Columns {
+			r.UseColumn(c, use.Reads, true)
 		}
 	}
 	if term.Indirect { // EXISTS (SELECT * …) needs no column that is not known
-		result.columns = slices.DeleteFunc(slices.Clone(result.columns), isOpen)
+		result.Columns = slices.DeleteFunc(slices.Clone(result.Columns), trace.IsOpen)
 	}
-	value := column{origins: r.union(r.allOrigins(result.columns), result.shape)}
+	value := column{Origins: r.Union(r.AllOrigins(result.Columns), result.Shape)}
 	if r.Dialect.Structs && term.Outer {
-		value.members = r.steered(result.columns, result.shape)
+		value.Members = r.Steered(result.Columns, result.Shape)
 		return value
-	} else if len(result.columns) == 1 {
-		value.members = r.steered(result.columns[0].members, result.shape)
+	} else if len(result.Columns) == 1 {
+		value.Members = r.Steered(result.Columns[0].Members, result.Shape)
 	}
-	if len(result.columns) == 1 && result.columns[0].nature != nil && result.columns[0].labels == nil {
-		value.nature = result.columns[0].nature
+	if len(result.Columns) == 1 && result.Columns[0].Nature != nil && result.Columns[0].Labels == nil {
+		value.Nature = result.Columns[0].Nature
 	} else if term.Outer { // It stands for ROW(…).
-		value.nature = &nature{rows: []*relation{result}, settled: true}
+		value.Nature = &nature{Rows: []*relation{result}, Settled: true}
 	}
 	return value
 }
@@ -201,12 +202,12 @@ func (r *resolver) resolveCTE(c *cte) {
 	evaluate := func(q *model.Query) (size int) {
 		c.result = r.renamed(r.query(q, c.scope), c.Columns)
 		for _, name := range c.Added {
-			c.result.columns = append(slices.Clip(c.result.columns), column{name: name})
+			c.result.Columns = append(slices.Clip(c.result.Columns), column{Name: name})
 		}
-		for _, col := range c.result.columns {
-			size += len(col.origins)
+		for _, col := range c.result.Columns {
+			size += len(col.Origins)
 		}
-		return size + len(c.result.shape)
+		return size + len(c.result.Shape)
 	}
 	if !c.recursive || c.Query == nil || len(c.Query.Branches) < 2 {
 		evaluate(c.Query)

@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/schemagate/schemagate/internal/sqlflow/internal/model"
-	"github.com/schemagate/schemagate/internal/sqlflow/use"
+	"github.com/schemagate/schemagate/internal/sqlflow/internal/trace"
 	"github.com/schemagate/schemagate/sources/syntax"
 )
 
@@ -53,102 +53,40 @@ func (r *resolver) endsAlike(a, b model.Name) bool {
 	return true
 }
 
-// has is listed for a name that the SQL does not use.
-func (r *resolver) has(columns []column, name string) bool {
-	return !r.Spend(len(columns)) || r.indexOf(columns, name) >= 0
-}
-
-// indexOf is negative where no known column has the name.
-func (r *resolver) indexOf(columns []column, name string) int {
-	for i := range columns {
-		if !columns[i].open && r.Same(columns[i].name, name) {
-			r.Spend(i)
-			return i
-		}
-	}
-	r.Spend(len(columns))
-	return -1
-}
-
-// listed finds a name among the columns that are known, and counts those that have it.
-func (r *resolver) listed(columns []column, name string) (found column, matches int) {
-	if !r.Spend(len(columns)) {
-		return column{}, 1
-	}
-	for i := range columns {
-		if c := &columns[i]; !c.open && r.Same(c.name, name) {
-			r.useColumn(*c, use.Reads, false)
-			found.origins, found.nature = r.union(found.origins, c.origins), c.nature
-			found.members = c.members
-			matches++
-		}
-	}
-	if matches > 1 {
-		found.members = nil
-	}
-	found.origins = r.flagged(found.origins, 0, starred)
-	return found, matches
-}
-
-// unlisted finds a name among the columns that are not known.
-func (r *resolver) unlisted(columns []column, name string) (origins []origin, found bool) {
-	several := false
-	for _, c := range columns {
-		if !c.open || !r.Spend(len(c.origins)) {
-			continue
-		}
-		named := model.Map(c.origins, func(o origin) origin {
-			if f := r.fieldOf(o); f.name == "" && !o.has(inRow) {
-				return r.originOf(f.table, name) | o&allFlags&^starred
-			}
-			return o
-		})
-		several = several || found && !slices.Equal(origins, named)
-		origins, found = r.union(origins, named), true
-	}
-	if found {
-		r.Picked(name)
-	}
-	if several {
-		origins = r.flagged(origins, guessed, 0)
-	}
-	return origins, found
-}
-
 // missing gives a name that fits no column to the tables that ought to have had it.
 func (r *resolver) missing(rel *relation, name string) []origin {
 	r.noColumn(rel, name)
 	var origins []origin
-	for _, t := range rel.whole {
-		origins = r.union(origins, []origin{r.originOf(t, name)})
+	for _, t := range rel.Whole {
+		origins = r.Union(origins, []origin{r.OriginOf(t, name)})
 	}
 	switch len(origins) {
 	case 0:
-		r.doubt("no table has the column " + name)
+		r.GeneralProblem("no table has the column " + name)
 	case 1:
-		r.problem(rel.whole[0].ref.String() + " has no column " + name)
+		r.Problem(rel.Whole[0].Ref.String() + " has no column " + name)
 	default:
-		r.problem("no table has the column " + name)
-		return r.flagged(origins, guessed, 0)
+		r.Problem("no table has the column " + name)
+		return r.Flagged(origins, trace.Guessed, 0)
 	}
 	return origins
 }
 
 func (r *resolver) within(rel *relation, name string) column {
-	if found, matches := r.listed(rel.columns, name); matches > 0 || r.isPseudo(name) {
+	if found, matches := r.Listed(rel.Columns, name); matches > 0 || r.isPseudo(name) {
 		r.checkUnique(name, matches)
 		return found
 	}
-	if origins, found := r.unlisted(rel.columns, name); found {
-		return column{origins: origins}
+	if origins, found := r.Unlisted(rel.Columns, name); found {
+		return column{Origins: origins}
 	}
-	if len(rel.elements) > 0 {
-		return column{origins: rel.elements}
+	if len(rel.Elements) > 0 {
+		return column{Origins: rel.Elements}
 	}
 	if r.takesRow(name) {
-		return column{origins: r.wholeRow(rel)}
+		return column{Origins: r.WholeRow(rel)}
 	}
-	return column{origins: r.missing(rel, name)}
+	return column{Origins: r.missing(rel, name)}
 }
 
 // reference resolves a column's or a variable's name. selected is set in a select list.
@@ -168,7 +106,7 @@ func (r *resolver) reference(s *scope, term model.Term, selected bool) column {
 		}
 		return r.read(v, fields)
 	}
-	if len(term.Row) > 0 && !r.has(s.columns, name[0]) {
+	if len(term.Row) > 0 && !r.Has(s.Columns, name[0]) {
 		name = term.Row
 	}
 	if len(name) > 1 && r.Dialect.Structs {
@@ -177,7 +115,7 @@ func (r *resolver) reference(s *scope, term model.Term, selected bool) column {
 	if len(name) > 1 {
 		return r.pick(r.dotted(s, name, selected), term.Field)
 	}
-	if term.Field != "" && r.findRange(s, name) != nil && !r.has(s.columns, name[0]) {
+	if term.Field != "" && r.findRange(s, name) != nil && !r.Has(s.Columns, name[0]) {
 		return r.dotted(s, model.Name{name[0], term.Field}, selected)
 	}
 	return r.pick(r.bare(s, name[0], term.Lookup, selected), term.Field)
@@ -190,45 +128,45 @@ func (r *resolver) dotted(s *scope, name model.Name, selected bool) column {
 			return r.within(entry.relation, name[i])
 		}
 	}
-	if found, matches := r.listed(s.columns, name[0]); matches > 0 || r.isPseudo(name.Last()) {
-		return column{origins: found.origins}
+	if found, matches := r.Listed(s.Columns, name[0]); matches > 0 || r.isPseudo(name.Last()) {
+		return column{Origins: found.Origins}
 	}
 	r.noRange(name.Qualifier().Last())
 	defer r.Silently()()
-	return column{origins: r.flagged(r.bare(s, name.Last(), model.InputOnly, selected).origins, guessed, 0)}
+	return column{Origins: r.Flagged(r.bare(s, name.Last(), model.InputOnly, selected).Origins, trace.Guessed, 0)}
 }
 
 // unmask finds the column that a double-quoted word names. Without one, the word was a string.
 func (r *resolver) unmask(s *scope, mask string) string {
 	var unknown []column
-	for ; s != nil && r.Spend(4*columnWork*(len(s.columns)+len(s.output))); s = s.parent {
-		for _, c := range slices.Concat(s.columns, s.output) {
-			if c.open {
+	for ; s != nil && r.Spend(4*columnWork*(len(s.Columns)+len(s.output))); s = s.parent {
+		for _, c := range slices.Concat(s.Columns, s.output) {
+			if c.Open {
 				unknown = append(unknown, c)
-			} else if model.Mask(c.name) == mask {
-				return c.name
+			} else if model.Mask(c.Name) == mask {
+				return c.Name
 			}
 		}
 	}
-	r.mention(r.wholeRow(&relation{columns: unknown}))
+	r.Mention(r.WholeRow(&relation{Columns: unknown}))
 	return ""
 }
 
 func (r *resolver) bare(s *scope, name string, lookup model.Lookup, selected bool) column {
 	if lookup == model.AliasFirst {
-		if found, matches := r.listed(s.output, name); matches > 0 {
+		if found, matches := r.Listed(s.output, name); matches > 0 {
 			return found
 		}
 	}
 	var candidates []origin
 	open := false
 	for level := s; level != nil && r.Spend(1); level = level.parent {
-		if open && r.has(level.columns, name) {
+		if open && r.Has(level.Columns, name) {
 			defer r.Unsurely()()
-			found, _ := r.listed(level.columns, name)
-			return column{origins: r.flagged(r.union(candidates, found.origins), guessed, 0)}
+			found, _ := r.Listed(level.Columns, name)
+			return column{Origins: r.Flagged(r.Union(candidates, found.Origins), trace.Guessed, 0)}
 		}
-		if level == s && lookup == model.Reused && r.has(s.output, name) && !r.has(s.columns, name) {
+		if level == s && lookup == model.Reused && r.Has(s.output, name) && !r.Has(s.Columns, name) {
 			return r.reused(s, name)
 		}
 		if found, ok := r.atLevel(level, name, level == s && lookup == model.InputFirst || level != s && !open && r.Dialect.OuterAliases); ok {
@@ -237,52 +175,52 @@ func (r *resolver) bare(s *scope, name string, lookup model.Lookup, selected boo
 		switch {
 		case r.isPseudo(name):
 		case !open:
-			candidates, open = r.unlisted(level.columns, name)
+			candidates, open = r.Unlisted(level.Columns, name)
 		case !selected:
 			r.mayCorrelate(level, name, candidates)
 		}
 	}
 	if entry := r.findRange(s, model.Name{name}); entry != nil && r.Dialect.WholeRows {
-		row := r.rowValue(entry.relation)
+		row := r.RowValue(entry.relation)
 		if !entry.aliased && entry.table != nil {
-			row.origins = r.union(row.origins, r.flagged(candidates, guessed, 0))
+			row.Origins = r.Union(row.Origins, r.Flagged(candidates, trace.Guessed, 0))
 		}
 		return row
 	}
 	if open || r.isPseudo(name) || r.routine != nil && strings.IndexAny(name, "@$") == 0 {
-		return column{origins: candidates}
+		return column{Origins: candidates}
 	}
 	for level := s; level != nil; level = level.parent {
-		if len(level.elements) > 0 {
-			return column{origins: level.elements}
+		if len(level.Elements) > 0 {
+			return column{Origins: level.Elements}
 		}
 	}
-	for len(s.whole) == 0 && s.parent != nil {
+	for len(s.Whole) == 0 && s.parent != nil {
 		s = s.parent
 	}
-	return column{origins: r.missing(&s.relation, name)}
+	return column{Origins: r.missing(&s.relation, name)}
 }
 
 // reused is an alias from the select list, unless a table whose columns are not known has that name too.
 func (r *resolver) reused(s *scope, name string) column {
-	alias, _ := r.listed(s.output, name)
-	candidates, _ := r.unlisted(s.columns, name)
-	if r.Spend(len(candidates)*len(alias.origins)) && slices.ContainsFunc(candidates, func(o origin) bool {
-		return slices.ContainsFunc(alias.origins, func(own origin) bool { return own&^allFlags == o&^allFlags })
+	alias, _ := r.Listed(s.output, name)
+	candidates, _ := r.Unlisted(s.Columns, name)
+	if r.Spend(len(candidates)*len(alias.Origins)) && slices.ContainsFunc(candidates, func(o origin) bool {
+		return slices.ContainsFunc(alias.Origins, func(own origin) bool { return own&^trace.AllFlags == o&^trace.AllFlags })
 	}) {
-		return column{origins: candidates} // The alias was made from that very column.
+		return column{Origins: candidates} // The alias was made from that very column.
 	}
-	r.mayBeColumn(name, candidates, nil)
+	r.MayBeColumn(name, candidates, nil)
 	return alias
 }
 
 // atLevel finds a name in one query's FROM or else, with aliases, in its select list.
 func (r *resolver) atLevel(level *scope, name string, aliases bool) (column, bool) {
-	found, matches := r.listed(level.columns, name)
+	found, matches := r.Listed(level.Columns, name)
 	switch {
 	case aliases && matches == 0:
-		found, matches = r.listed(level.output, name)
-	case matches > 1 && (!aliases || r.Dialect.Family == syntax.Postgres || !r.has(level.output, name)):
+		found, matches = r.Listed(level.output, name)
+	case matches > 1 && (!aliases || r.Dialect.Family == syntax.Postgres || !r.Has(level.output, name)):
 		r.checkUnique(name, matches)
 	}
 	return found, matches > 0
@@ -290,20 +228,6 @@ func (r *resolver) atLevel(level *scope, name string, aliases bool) (column, boo
 
 // mayCorrelate notes that a name given to a subquery's unknown table could be an outer one's.
 func (r *resolver) mayCorrelate(outer *scope, name string, chosen []origin) {
-	others, _ := r.unlisted(outer.columns, name)
-	r.mayBeColumn(name, others, chosen)
-}
-
-// mayBeColumn makes uncertain the tables that could have had a name, and were not given it.
-func (r *resolver) mayBeColumn(name string, others, chosen []origin) {
-	for _, o := range others {
-		if t := r.fieldOf(o).table; r.Spend(len(chosen)) && !slices.Contains(chosen, o) {
-			t.uncertain = true
-			r.problem("cannot tell whether " + name + " is a column of " + t.ref.String())
-		}
-	}
-}
-
-func (r *resolver) wholeRow(rel *relation) []origin {
-	return r.flagged(r.allOrigins(rel.columns), inRow, 0)
+	others, _ := r.Unlisted(outer.Columns, name)
+	r.MayBeColumn(name, others, chosen)
 }

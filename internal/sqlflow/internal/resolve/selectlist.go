@@ -4,19 +4,20 @@ import (
 	"slices"
 
 	"github.com/schemagate/schemagate/internal/sqlflow/internal/model"
+	"github.com/schemagate/schemagate/internal/sqlflow/internal/trace"
 	"github.com/schemagate/schemagate/internal/sqlflow/use"
 )
 
 func (r *resolver) selectList(items []model.Item, s *scope) *relation {
-	result := &relation{columns: make([]column, 0, len(items))}
+	result := &relation{Columns: make([]column, 0, len(items))}
 	for i := range items {
 		if items[i].Star {
 			r.star(&items[i], s, result)
 		} else {
-			result.columns = append(result.columns, r.item(&items[i], s)...)
+			result.Columns = append(result.Columns, r.item(&items[i], s)...)
 		}
 		if r.Dialect.AliasesInSelect {
-			s.output = result.columns
+			s.output = result.Columns
 		}
 	}
 	return result
@@ -25,17 +26,17 @@ func (r *resolver) selectList(items []model.Item, s *scope) *relation {
 // item is one column, unless it spreads a row out.
 func (r *resolver) item(item *model.Item, s *scope) []column {
 	c := r.value(item.Expr, s, true)
-	if rows := r.rowsOf(c); item.Many && len(rows) == 1 && r.Spend(columnWork*len(rows[0].columns)) {
-		return r.spread(c, rows[0])
+	if rows := r.rowsOf(c); item.Many && len(rows) == 1 && r.Spend(columnWork*len(rows[0].Columns)) {
+		return r.Spread(c, rows[0])
 	}
 	if item.Spreads {
-		return r.modified(r.shownBut(r.fieldsOf(c), item.Except), item, s)
+		return r.modified(r.ShownBut(r.FieldsOf(c), item.Except), item, s)
 	}
-	c.name, c.open = item.Name, item.Many
-	if model.HasHole(c.name) {
-		c.name = ""
-	} else if model.IsMask(c.name) {
-		c.name = r.unmask(s, c.name)
+	c.Name, c.Open = item.Name, item.Many
+	if model.HasHole(c.Name) {
+		c.Name = ""
+	} else if model.IsMask(c.Name) {
+		c.Name = r.unmask(s, c.Name)
 	}
 	return []column{c}
 }
@@ -46,7 +47,7 @@ func (r *resolver) star(item *model.Item, s *scope, result *relation) {
 	if len(item.Of) > 0 {
 		from = r.qualified(s, item.Of)
 	}
-	if !r.Spend(columnWork * (len(from.columns) + len(from.whole))) {
+	if !r.Spend(columnWork * (len(from.Columns) + len(from.Whole))) {
 		return
 	}
 	except := slices.Clip(item.Except)
@@ -55,31 +56,21 @@ func (r *resolver) star(item *model.Item, s *scope, result *relation) {
 			except = append(except, name)
 		}
 	}
-	columns := r.shownBut(from.columns, except)
+	columns := r.ShownBut(from.Columns, except)
 	for i, c := range columns {
 		if item.Many {
-			columns[i].origins = r.flagged(c.origins, guessed, 0)
+			columns[i].Origins = r.Flagged(c.Origins, trace.Guessed, 0)
 		}
-		r.mention(c.origins)
+		r.Mention(c.Origins)
 		if r.ByID {
-			r.useColumn(c, use.Reads, false) // The engine spells a star out.
+			r.UseColumn(c, use.Reads, false) // The engine spells a star out.
 		}
 	}
-	result.columns = append(result.columns, r.modified(columns, item, s)...)
-	result.elements = r.union(result.elements, from.elements)
+	result.Columns = append(result.Columns, r.modified(columns, item, s)...)
+	result.Elements = r.Union(result.Elements, from.Elements)
 	if len(item.Expr) == 0 && len(item.Renames) == 0 {
-		result.whole = append(result.whole, from.whole...)
+		result.Whole = append(result.Whole, from.Whole...)
 	}
-}
-
-// shownBut is a copy of the columns that a star brings, but for some.
-func (r *resolver) shownBut(columns []column, except []string) []column {
-	if !r.Spend(len(columns) * len(except)) {
-		return nil
-	}
-	return slices.DeleteFunc(slices.Clone(columns), func(c column) bool {
-		return isInvisible(c) || slices.ContainsFunc(except, func(name string) bool { return r.Same(c.name, name) })
-	})
 }
 
 // leftOut names the column that a star is to do without, which must exist all the same. It is empty
@@ -91,9 +82,9 @@ func (r *resolver) leftOut(term model.Term, from *relation, s *scope) string {
 		return ""
 	case model.IsMask(name[0]):
 		return r.unmask(s, name[0])
-	case len(name) == 1 && r.isPseudo(name[0]), len(name) == 1 && r.frame != nil && !r.has(from.columns, name[0]):
+	case len(name) == 1 && r.isPseudo(name[0]), len(name) == 1 && r.frame != nil && !r.Has(from.Columns, name[0]):
 	case len(name) == 1:
-		r.mention(r.within(from, name[0]).origins)
+		r.Mention(r.within(from, name[0]).Origins)
 	case r.findRange(s, name.Qualifier()) == nil:
 		r.value(model.Expr{term}, s, true)
 		return ""
@@ -106,31 +97,31 @@ func (r *resolver) leftOut(term model.Term, from *relation, s *scope) string {
 // modified applies a star's REPLACE and RENAME, in place. Both need the columns that they name.
 func (r *resolver) modified(columns []column, item *model.Item, s *scope) []column {
 	find := func(name string) *column {
-		named := r.mention(r.within(&relation{columns: columns, whole: s.whole}, name).origins)
-		if i := r.indexOf(columns, name); i >= 0 {
+		named := r.Mention(r.within(&relation{Columns: columns, Whole: s.Whole}, name).Origins)
+		if i := r.IndexOf(columns, name); i >= 0 {
 			return &columns[i]
 		}
 		// It is somewhere among those that are not known.
-		at := max(slices.IndexFunc(columns, isOpen), 0)
-		if r.Spend(columnWork*len(columns)) && len(columns) > 0 && columns[at].open {
-			columns = slices.Insert(columns, at+1, column{name: name, origins: named}, columns[at])
+		at := max(slices.IndexFunc(columns, trace.IsOpen), 0)
+		if r.Spend(columnWork*len(columns)) && len(columns) > 0 && columns[at].Open {
+			columns = slices.Insert(columns, at+1, column{Name: name, Origins: named}, columns[at])
 			return &columns[at+1]
 		}
 		return &column{}
 	}
 	for _, replacement := range item.Replace {
 		value, c := r.value(replacement.Expr, s, true), find(replacement.Name)
-		value.name = c.name
+		value.Name = c.Name
 		*c = value
 	}
 	// All are found before any is renamed, since two may change places.
 	for _, renaming := range item.Renames {
 		find(renaming.From)
 	}
-	places := model.Map(item.Renames, func(renaming model.Renaming) int { return r.indexOf(columns, renaming.From) })
+	places := model.Map(item.Renames, func(renaming model.Renaming) int { return r.IndexOf(columns, renaming.From) })
 	for i, at := range places {
 		if at >= 0 {
-			columns[at].name, columns[at].origins = item.Renames[i].To, r.flagged(columns[at].origins, 0, starred)
+			columns[at].Name, columns[at].Origins = item.Renames[i].To, r.Flagged(columns[at].Origins, 0, trace.Starred)
 		}
 	}
 	return columns
@@ -144,10 +135,10 @@ func (r *resolver) qualified(s *scope, name model.Name) *relation {
 		return r.starOf(r.read(v, fields))
 	}
 	if r.Dialect.Structs {
-		return &relation{columns: r.fieldsOf(r.path(s, name, model.InputOnly, true))}
+		return &relation{Columns: r.FieldsOf(r.path(s, name, model.InputOnly, true))}
 	}
 	r.noRange(name.Last())
-	return &relation{columns: []column{{open: true}}}
+	return &relation{Columns: []column{{Open: true}}}
 }
 
 // placed is the column that $2 means.
@@ -156,13 +147,13 @@ func (r *resolver) placed(s *scope, term *model.Term) column {
 	if len(term.Row) > 0 {
 		from = r.qualified(s, term.Row)
 	}
-	before := from.columns[:min(term.Place, len(from.columns))]
-	r.countOn(before)
-	if open := slices.IndexFunc(before, isOpen); open >= 0 {
-		return column{origins: r.flagged(r.allOrigins(from.columns[open:]), guessed, 0)}
+	before := from.Columns[:min(term.Place, len(from.Columns))]
+	r.CountOn(before)
+	if open := slices.IndexFunc(before, trace.IsOpen); open >= 0 {
+		return column{Origins: r.Flagged(r.AllOrigins(from.Columns[open:]), trace.Guessed, 0)}
 	}
 	if len(before) < term.Place {
 		return column{}
 	}
-	return column{origins: r.flagged(before[term.Place-1].origins, 0, starred)}
+	return column{Origins: r.Flagged(before[term.Place-1].Origins, 0, trace.Starred)}
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/schemagate/schemagate/internal/sqlflow/internal/finding"
 	"github.com/schemagate/schemagate/internal/sqlflow/internal/model"
+	"github.com/schemagate/schemagate/internal/sqlflow/internal/trace"
 	"github.com/schemagate/schemagate/internal/sqlflow/use"
 )
 
@@ -21,7 +22,7 @@ func (r *resolver) statements(list []model.Statement) (end ending) {
 			break
 		}
 		last := r.statement(&list[i])
-		r.endStatement()
+		r.EndStatement()
 		if last.returns && last.by != finding.NotExcluded {
 			r.Excluded(last.by, func() { r.statements(list[i+1:]) })
 			return last
@@ -36,7 +37,7 @@ func (r *resolver) statement(s *model.Statement) ending {
 		r.routine, r.frame = &model.Routine{}, &frame{}
 	}
 	if s.Kind != model.Unread && s.Reason != "" {
-		r.problem(s.Reason)
+		r.Problem(s.Reason)
 	}
 	switch s.Kind {
 	case model.Block:
@@ -126,7 +127,7 @@ func (r *resolver) branch(arms []model.Arm) ending {
 	var rest, by finding.Exclusion
 	complete := false
 	for _, arm := range arms {
-		r.Excluded(rest, func() { r.query(&model.Query{Shape: arm.When}, r.row); r.endStatement() })
+		r.Excluded(rest, func() { r.query(&model.Query{Shape: arm.When}, r.row); r.EndStatement() })
 		passed, taken := r.Decide(arm.Test)
 		passed = max(passed, rest)
 		mark := len(r.trail)
@@ -167,7 +168,7 @@ func (r *resolver) loop(body []model.Statement) {
 	r.branch(round)
 }
 
-var unknownRows = relation{columns: []column{{open: true}}}
+var unknownRows = relation{Columns: []column{{Open: true}}}
 
 // rowsFor is what a Set assigns.
 func (r *resolver) rowsFor(s *model.Statement) *relation {
@@ -183,7 +184,7 @@ func (r *resolver) rowsFor(s *model.Statement) *relation {
 		return r.cursorRows(v)
 	default:
 		for _, row := range v.contents.rows {
-			r.forget(row)
+			r.Forget(row)
 		}
 	}
 	return &unknownRows
@@ -225,15 +226,15 @@ func (r *resolver) checkResult(rows *relation, single bool) {
 	for top.parent != nil {
 		top = top.parent
 	}
-	values, declared := rows.columns, top.outs
+	values, declared := rows.Columns, top.outs
 	if len(declared) == 0 && top.result != nil {
-		declared = []column{{nature: top.result}}
+		declared = []column{{Nature: top.result}}
 	}
 	if len(declared) == 1 && len(r.rowsOf(declared[0])) == 1 {
-		declared = r.rowsOf(declared[0])[0].columns
+		declared = r.rowsOf(declared[0])[0].Columns
 	}
 	if len(values) == 1 && len(r.rowsOf(values[0])) == 1 && (single || len(declared) != 1) {
-		values = r.rowsOf(values[0])[0].columns
+		values = r.rowsOf(values[0])[0].Columns
 	}
 	switch {
 	case len(values) == 1 && len(declared) > 1: // a row whose form is not known
@@ -249,11 +250,11 @@ func (r *resolver) dynamic(s *model.Statement) {
 	for _, declared := range s.Variables {
 		v := &variable{}
 		value := r.value(declared.Value, &scope{parent: r.row}, true)
-		v.origins, v.nature = value.origins, value.nature
+		v.origins, v.nature = value.Origins, value.Nature
 		using.add(r.Fold(declared.Name), v)
 	}
 	r.query(s.Query, r.row)
-	r.endStatement()
+	r.EndStatement()
 
 	if s.Likely {
 		defer r.Unsurely()()
@@ -266,12 +267,12 @@ func (r *resolver) dynamic(s *model.Statement) {
 	if r.last != nil && !s.Built && len(s.Body) == 1 && s.Body[0].Kind == model.Run {
 		rows = r.last
 	} else if r.last != nil && (s.Into != nil || s.Cursor != nil) {
-		r.forget(r.last)
+		r.Forget(r.last)
 	}
 	if s.Built {
 		r.Unfollowed, r.Loose = true, append(r.Loose, s.Loose...)
 		r.Spend(len(s.Loose))
-		r.problem("it runs SQL that it builds from values")
+		r.Problem("it runs SQL that it builds from values")
 	}
 	if s.AllLoose {
 		r.Loose = routine.Words
@@ -295,12 +296,12 @@ func (r *resolver) refer(s *model.Statement) {
 		defer r.Unsurely()()
 	}
 	t := r.named(s.Table, use.Refers)
-	row := r.columnsOf(t)
+	row := r.ColumnsOf(t)
 	for _, name := range s.Columns {
 		r.within(row, name)
 	}
 	r.query(s.Query, &scope{relation: *row, ranges: []rangeEntry{{relation: row, name: s.Table, table: t}}})
-	if s.Reshapes && !slices.ContainsFunc(row.columns, isOpen) && r.Spend(columnWork*len(row.columns)) {
-		t.contents = &relation{columns: append(slices.Clip(row.columns), column{open: true}), shape: row.shape, whole: row.whole}
+	if s.Reshapes && !slices.ContainsFunc(row.Columns, trace.IsOpen) && r.Spend(columnWork*len(row.Columns)) {
+		t.Contents = &relation{Columns: append(slices.Clip(row.Columns), column{Open: true}), Shape: row.Shape, Whole: row.Whole}
 	}
 }

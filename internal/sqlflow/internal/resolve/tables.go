@@ -8,35 +8,10 @@ import (
 	"github.com/schemagate/schemagate/internal/sqlflow/internal/finding"
 	"github.com/schemagate/schemagate/internal/sqlflow/internal/lookup"
 	"github.com/schemagate/schemagate/internal/sqlflow/internal/model"
+	"github.com/schemagate/schemagate/internal/sqlflow/internal/trace"
 	"github.com/schemagate/schemagate/internal/sqlflow/use"
 	"github.com/schemagate/schemagate/sources"
-	"github.com/schemagate/schemagate/sources/syntax"
 )
-
-// table is a table that the script names.
-type table struct {
-	ref *finding.TableRef
-	// contents is built on first use. A temporary table's holds the origins of what was put in it.
-	contents *relation
-	// mentions are the fields named by the statements that filled a temporary table.
-	mentions []origin
-	fields   []string
-	// commands are those that write it, and otherCommands is set where there may be more.
-	commands      []string
-	otherCommands bool
-
-	read, written, uncertain bool
-	created, temporary       bool
-	// imaginary is set for DUAL, and for a name that a template computes.
-	imaginary bool
-}
-
-func (t *table) knownCommands() []string {
-	if t.otherCommands {
-		return nil
-	}
-	return t.commands
-}
 
 func (r *resolver) table(name model.Name) *table {
 	if t := r.local[r.Key(name)]; t != nil {
@@ -45,75 +20,24 @@ func (r *resolver) table(name model.Name) *table {
 	last := name.Last()
 	switch {
 	case model.HasHole(last):
-		return &table{ref: &finding.TableRef{}, imaginary: true, contents: &relation{columns: []column{{open: true}}}}
+		return &table{Ref: &finding.TableRef{}, Imaginary: true, Contents: &relation{Columns: []column{{Open: true}}}}
 	case strings.EqualFold(last, "dual") && r.Dialect.Dual:
-		return &table{ref: &finding.TableRef{}, imaginary: true, contents: &relation{}}
+		return &table{Ref: &finding.TableRef{}, Imaginary: true, Contents: &relation{}}
 	case strings.IndexAny(last, r.Dialect.TemporarySigns) == 0:
-		r.problem("the temporary table " + last + " is filled elsewhere")
-		t := &table{ref: &finding.TableRef{Name: lookup.Identifiers(r.Dialect, name)}, temporary: true, contents: &relation{columns: []column{{open: true}}}}
+		r.Problem("the temporary table " + last + " is filled elsewhere")
+		t := &table{Ref: &finding.TableRef{Name: lookup.Identifiers(r.Dialect, name)}, Temporary: true, Contents: &relation{Columns: []column{{Open: true}}}}
 		r.local[r.Key(name)] = t
 		return t
 	}
 	for slices.ContainsFunc(name, model.HasHole) {
 		name = name[1:]
 	}
-	t := r.tableAt(r.lookUp(name))
-	if r.Dialect.PathsInQuotes && strings.HasSuffix(last, "*") && t.ref.Table == nil {
-		t.uncertain = true
-		r.problem("cannot tell which tables " + last + " stands for")
+	t := r.TableAt(r.lookUp(name))
+	if r.Dialect.PathsInQuotes && strings.HasSuffix(last, "*") && t.Ref.Table == nil {
+		t.Uncertain = true
+		r.Problem("cannot tell which tables " + last + " stands for")
 	}
 	return t
-}
-
-func (r *resolver) tableAt(ref *finding.TableRef) *table {
-	var identity any = ref.Table
-	if ref.Table == nil {
-		identity = r.Key(model.Map(ref.Name, func(part sources.Identifier) string { return part.Text }))
-	}
-	t := r.identities[identity]
-	if t == nil {
-		t = &table{ref: ref}
-		r.identities[identity], r.tables = t, append(r.tables, t)
-	}
-	return t
-}
-
-// contents is a table as a query's source.
-func (r *resolver) contents(t *table, read bool) *relation {
-	t.read = t.read || read
-	r.mention(t.mentions)
-	return r.columnsOf(t)
-}
-
-func (r *resolver) columnsOf(t *table) *relation {
-	if t.contents != nil {
-		return t.contents
-	}
-	var columns []column
-	known := t.ref.Table
-	if known != nil && r.Dialect.Family == syntax.Standard {
-		columns = r.nest(known.Fields, 0)
-	} else if known != nil {
-		columns = model.Map(known.Fields, func(f sources.Field) column { return column{name: f.Name} })
-	}
-	if known != nil && r.Wanted {
-		r.describe(t, columns)
-	}
-	if known == nil || !known.Complete() {
-		columns = append(columns, column{open: true})
-	}
-	r.define(t, columns)
-	return t.contents
-}
-
-// define makes a real table the origin of its own columns.
-func (r *resolver) define(t *table, columns []column) {
-	t.contents = &relation{columns: columns, whole: []*table{t}}
-	origins := make([]origin, len(columns))
-	for i := range columns {
-		origins[i] = r.originOf(t, columns[i].name) | starred
-		columns[i] = r.rootedIn(columns[i], origins[i:i+1:i+1])
-	}
 }
 
 // dbtSuffix marks the table that dbt builds a model in, and then gives the model's name.
@@ -123,21 +47,21 @@ func (r *resolver) create(s *model.Statement, fate fate) {
 	rows := r.query(s.Query, r.row)
 	var columns []column
 	for _, like := range s.Like {
-		if copied := r.contents(r.named(like, use.Refers), true).columns; r.Spend(columnWork * len(copied)) {
-			columns = append(columns, withoutOrigins(copied)...)
+		if copied := r.Contents(r.named(like, use.Refers), true).Columns; r.Spend(columnWork * len(copied)) {
+			columns = append(columns, trace.WithoutOrigins(copied)...)
 		}
 	}
 	if s.Query == nil || s.Appends {
-		columns = append(columns, model.Map(s.Columns, func(name string) column { return column{name: name} })...)
-		columns = slices.DeleteFunc(columns, func(c column) bool { return r.has(rows.columns, c.name) })
+		columns = append(columns, model.Map(s.Columns, func(name string) column { return column{Name: name} })...)
+		columns = slices.DeleteFunc(columns, func(c column) bool { return r.Has(rows.Columns, c.Name) })
 	} else {
 		rows = r.renamed(rows, s.Columns)
 	}
-	columns = r.distinctly(append(columns, rows.columns...))
+	columns = r.Distinctly(append(columns, rows.Columns...))
 
 	if s.Temporary || fate.dropped {
-		r.target = &table{ref: &finding.TableRef{Name: lookup.Identifiers(r.Dialect, s.Table)}, temporary: true, contents: &relation{columns: columns, shape: rows.shape, whole: rows.whole}}
-		r.local[r.Key(s.Table)] = r.target
+		r.Target = &table{Ref: &finding.TableRef{Name: lookup.Identifiers(r.Dialect, s.Table)}, Temporary: true, Contents: &relation{Columns: columns, Shape: rows.Shape, Whole: rows.Whole}}
+		r.local[r.Key(s.Table)] = r.Target
 		return
 	}
 	name := slices.Clone(s.Table)
@@ -149,19 +73,19 @@ func (r *resolver) create(s *model.Statement, fate fate) {
 	}
 	delete(r.local, r.Key(name))
 	t := r.table(name)
-	r.local[r.Key(s.Table)], t.created = t, true
+	r.local[r.Key(s.Table)], t.Created = t, true
 	if s.Query != nil {
 		for i := range columns {
-			if t.ref.Table != nil && !columns[i].open {
-				columns[i].name = r.fieldName(t, r.columnsOf(t).columns, columns[i].name)
+			if t.Ref.Table != nil && !columns[i].Open {
+				columns[i].Name = r.FieldName(t, r.ColumnsOf(t).Columns, columns[i].Name)
 			}
 		}
-		r.showColumns(columns)
-		r.store(t, columns, rows.shape)
+		r.ShowColumns(columns)
+		r.Store(t, columns, rows.Shape)
 	}
-	t.written, t.otherCommands = true, true
-	if s.Query != nil || t.ref.Table == nil {
-		r.define(t, slices.Clone(columns))
+	t.Written, t.OtherCommands = true, true
+	if s.Query != nil || t.Ref.Table == nil {
+		r.Define(t, slices.Clone(columns))
 	}
 }
 
@@ -223,19 +147,12 @@ func (r *resolver) drop(s *model.Statement) {
 	}
 }
 
-func withoutOrigins(columns []column) []column {
-	return model.Map(columns, func(c column) column {
-		c.origins, c.members = nil, nil
-		return c
-	})
-}
-
 func (r *resolver) lookUp(name model.Name) *finding.TableRef {
 	parts, known := r.Table(name)
 	if known == nil && r.onCallersPath(name) {
 		if all := r.TablesNamed(name[0]); len(all) == 1 {
 			r.Doubt(all[0].TableID)
-			return r.refTo(all[0])
+			return r.RefTo(all[0])
 		}
 	}
 	return &finding.TableRef{Name: parts, Table: known}
@@ -244,10 +161,6 @@ func (r *resolver) lookUp(name model.Name) *finding.TableRef {
 // onCallersPath reports whether it is the caller's search path that decides what a name means.
 func (r *resolver) onCallersPath(name model.Name) bool {
 	return r.routine != nil && !r.routine.OwnPath && !r.routine.HomeFirst && !r.ByID && len(name) == 1 && !r.made[r.Fold(name[0])]
-}
-
-func (r *resolver) refTo(known *sources.Table) *finding.TableRef {
-	return &finding.TableRef{Name: lookup.Identifiers(r.Dialect, model.NewName(known.Namespace, known.Name)), Table: known}
 }
 
 // use follows SET search_path and USE.

@@ -49,11 +49,11 @@ func (r *resolver) head() {
 	if t := r.firing.table; t != nil {
 		r.Use(use.Use{Ref: sources.Ref{Table: r.Of.Table}, Reason: use.Refers, Certain: true, ByID: true})
 		for _, name := range r.firing.Columns {
-			r.within(r.columnsOf(t), name)
+			r.within(r.ColumnsOf(t), name)
 		}
 	}
 	r.query(&model.Query{Shape: r.firing.When}, nil)
-	r.endStatement()
+	r.EndStatement()
 }
 
 func (r *resolver) declareRows() {
@@ -61,13 +61,13 @@ func (r *resolver) declareRows() {
 	for _, name := range r.firing.Rows {
 		v := &variable{}
 		if t != nil {
-			row := r.columnsOf(t)
-			v = &variable{nature: &nature{typeName: r.Of.Table.Name, shape: row, settled: true}, contents: contents{rows: []*relation{row}}, of: t}
+			row := r.ColumnsOf(t)
+			v = &variable{nature: &nature{TypeName: r.Of.Table.Name, Shape: row, Settled: true}, contents: contents{rows: []*relation{row}}, of: t}
 		}
 		r.frame.add(r.Fold(name), v)
 	}
 	if t == nil {
-		t = &table{ref: &finding.TableRef{}, imaginary: true, contents: &relation{columns: []column{{open: true}}}}
+		t = &table{Ref: &finding.TableRef{}, Imaginary: true, Contents: &relation{Columns: []column{{Open: true}}}}
 	}
 	for _, name := range r.firing.Tables {
 		r.local[r.Key(model.Name{name})] = t
@@ -104,13 +104,13 @@ func (r *resolver) function(name model.Name) (sources.ObjectID, *model.Routine) 
 // putOwnField assigns a field of the row that is being written.
 func (r *resolver) putOwnField(t *table, fields []string, origins []origin) *nature {
 	var field column
-	if targets, _ := r.namedTargets(t, r.columnsOf(t).columns, fields[:1]); len(targets) > 0 {
+	if targets, _ := r.namedTargets(t, r.ColumnsOf(t).Columns, fields[:1]); len(targets) > 0 {
 		field = targets[0]
 	}
-	field.origins = origins
-	r.store(t, []column{field}, nil)
+	field.Origins = origins
+	r.Store(t, []column{field}, nil)
 	for _, name := range fields[1:] {
 		field = r.pick(field, name)
 	}
-	return field.nature
+	return field.Nature
 }

@@ -5,6 +5,7 @@ import (
 	"strconv"
 
 	"github.com/schemagate/schemagate/internal/sqlflow/internal/model"
+	"github.com/schemagate/schemagate/internal/sqlflow/internal/trace"
 	"github.com/schemagate/schemagate/internal/sqlflow/use"
 	"github.com/schemagate/schemagate/sources"
 )
@@ -57,14 +58,14 @@ func (r *resolver) parameters(parameters []model.Variable) {
 	for i := range parameters {
 		p := &parameters[i]
 		if p.Mode == model.Out && r.routine.HidesOuts {
-			r.frame.outs = append(r.frame.outs, column{name: p.Name, nature: r.typed(p.Type)})
+			r.frame.outs = append(r.frame.outs, column{Name: p.Name, Nature: r.typed(p.Type)})
 			continue
 		}
 		v := r.declare(p)
 		passed++
 		r.frame.add("$"+strconv.Itoa(passed), v)
 		if p.Mode != model.In {
-			r.frame.outs = append(r.frame.outs, column{name: p.Name, nature: v.nature})
+			r.frame.outs = append(r.frame.outs, column{Name: p.Name, Nature: v.nature})
 		}
 	}
 }
@@ -103,7 +104,7 @@ func (r *resolver) variable(name model.Name) (v *variable, fields []string) {
 }
 
 func (r *resolver) mayBeRow(v *variable) bool {
-	return v.nature == nil || len(r.rowsOf(column{nature: v.nature})) > 0 || v.dataType == nil && !v.scalar
+	return v.nature == nil || len(r.rowsOf(column{Nature: v.nature})) > 0 || v.DataType == nil && !v.Scalar
 }
 
 // meansVariable decides between a variable and a column of the same name.
@@ -114,17 +115,17 @@ func (r *resolver) meansVariable(s *scope, term model.Term, v *variable, fields 
 		if entry == nil {
 			return true
 		}
-		hasField := len(fields) == 0 || slices.ContainsFunc(r.rowsOf(v.value()), func(row *relation) bool { return r.has(row.columns, fields[0]) })
+		hasField := len(fields) == 0 || slices.ContainsFunc(r.rowsOf(v.value()), func(row *relation) bool { return r.Has(row.Columns, fields[0]) })
 		if !hasField {
 			return false
 		}
-		isColumn = r.has(entry.columns, name.Last())
+		isColumn = r.Has(entry.Columns, name.Last())
 	}
-	if len(name) == 1 && term.Lookup != model.InputOnly && r.has(s.output, name[0]) && (term.Lookup == model.AliasFirst || !r.has(s.columns, name[0])) {
+	if len(name) == 1 && term.Lookup != model.InputOnly && r.Has(s.output, name[0]) && (term.Lookup == model.AliasFirst || !r.Has(s.Columns, name[0])) {
 		return false
 	}
 	for level := s; len(name) == 1 && level != nil && !isColumn; level = level.parent {
-		isColumn = r.has(level.columns, name[0])
+		isColumn = r.Has(level.Columns, name[0])
 	}
 	if isColumn && r.routine.Conflict == model.Ambiguous {
 		r.Fault(use.Fault{Kind: use.Ambiguous, Message: name.String() + " is both a variable and a column", Ref: sources.Ref{Field: name.Last()}, Certain: true})
@@ -135,14 +136,14 @@ func (r *resolver) meansVariable(s *scope, term model.Term, v *variable, fields 
 // value is the variable as a column, without the origins of its fields.
 func (v *variable) value() column {
 	if v.contents.rows == nil {
-		return column{origins: v.origins, nature: v.nature}
+		return column{Origins: v.origins, Nature: v.nature}
 	}
-	n := nature{settled: true}
+	n := nature{Settled: true}
 	if v.nature != nil {
 		n = *v.nature
 	}
-	n.rows = v.contents.rows
-	return column{origins: v.origins, nature: &n}
+	n.Rows = v.contents.rows
+	return column{Origins: v.origins, Nature: &n}
 }
 
 // read is a variable's value, or that of a field within it.
@@ -151,18 +152,18 @@ func (r *resolver) read(v *variable, fields []string) column {
 	for _, field := range fields {
 		value = r.pick(value, field)
 	}
-	if len(fields) == 0 && len(value.origins) == 0 {
+	if len(fields) == 0 && len(value.Origins) == 0 {
 		for _, row := range r.rowsOf(value) {
-			value.origins = r.union(value.origins, r.rowValue(row).origins)
+			value.Origins = r.Union(value.Origins, r.RowValue(row).Origins)
 		}
 	}
 	return value
 }
 
 func (r *resolver) set(v *variable, now contents) {
-	r.hold(column{origins: now.origins})
+	r.HoldFields(column{Origins: now.origins})
 	for _, row := range now.rows {
-		r.hold(row.columns...)
+		r.HoldFields(row.Columns...)
 	}
 	if r.Spend(columnWork) {
 		r.trail, v.contents = append(r.trail, assignment{v, v.contents}), now
@@ -185,76 +186,76 @@ func (r *resolver) assigned(name model.Name) (v *variable, fields []string) {
 
 // into puts a row into variables: whole into one that is a row, and otherwise by position.
 func (r *resolver) into(names []model.Name, row *relation, single bool) {
-	r.hold(row.columns...)
+	r.HoldFields(row.Columns...)
 	if len(names) == 1 {
 		v, fields := r.assigned(names[0])
 		switch {
 		case v == nil:
 			return
 		case len(fields) > 0:
-		case single && len(row.columns) == 1 && !row.columns[0].open:
-			r.put(v, row.columns[0])
+		case single && len(row.Columns) == 1 && !row.Columns[0].Open:
+			r.put(v, row.Columns[0])
 			return
-		case v.nature == nil || len(r.rowsOf(column{nature: v.nature})) > 0:
+		case v.nature == nil || len(r.rowsOf(column{Nature: v.nature})) > 0:
 			r.putRow(v, row)
 			return
 		}
 	}
 	targets := make([]column, len(names))
-	steering := r.flagged(row.shape, indirect, 0)
-	for i, origins := range r.fit(row.columns, len(names)) {
-		origins = r.union(r.flagged(origins, 0, starred), steering)
+	steering := r.Flagged(row.Shape, trace.Indirect, 0)
+	for i, origins := range r.Fit(row.Columns, len(names)) {
+		origins = r.Union(r.Flagged(origins, 0, trace.Starred), steering)
 		switch v, fields := r.assigned(names[i]); {
 		case v == nil:
 		case len(fields) > 0:
-			targets[i].nature = r.putField(v, fields, origins)
+			targets[i].Nature = r.putField(v, fields, origins)
 		default:
-			targets[i].nature = v.nature
+			targets[i].Nature = v.nature
 			r.set(v, contents{origins: origins})
 		}
 	}
-	r.pair(row.columns, targets, use.Reads)
+	r.pair(row.Columns, targets, use.Reads)
 }
 
 // put assigns one value, which may be a row.
 func (r *resolver) put(v *variable, value column) {
-	r.hold(value)
+	r.HoldFields(value)
 	rows := r.rowsOf(value)
 	switch {
 	case len(rows) == 1:
-		r.putRow(v, &relation{columns: r.spread(value, rows[0]), whole: rows[0].whole})
+		r.putRow(v, &relation{Columns: r.Spread(value, rows[0]), Whole: rows[0].Whole})
 	case v.of != nil: // It stays the table's row.
 	case len(rows) > 1 && v.nature == nil:
 		r.set(v, contents{rows: rows})
 	default:
-		if value.nature != nil {
-			r.compared(column{nature: v.nature}, value.labels)
+		if value.Nature != nil {
+			r.compared(column{Nature: v.nature}, value.Labels)
 		}
-		r.set(v, contents{origins: value.origins})
+		r.set(v, contents{origins: value.Origins})
 	}
 }
 
 func (r *resolver) putRow(v *variable, row *relation) {
-	declared := r.rowsOf(column{nature: v.nature})
+	declared := r.rowsOf(column{Nature: v.nature})
 	if len(declared) == 0 {
 		now := contents{rows: []*relation{row}}
-		if len(row.columns) == 1 || v.nature != nil {
-			now.origins = r.union(r.flagged(r.allOrigins(row.columns), 0, starred), r.flagged(row.shape, indirect, 0))
+		if len(row.Columns) == 1 || v.nature != nil {
+			now.origins = r.Union(r.Flagged(r.AllOrigins(row.Columns), 0, trace.Starred), r.Flagged(row.Shape, trace.Indirect, 0))
 		}
 		r.set(v, now)
 		return
 	}
 	shape := declared[0]
-	if len(row.columns) == 1 && len(shape.columns) > 1 && len(r.rowsOf(row.columns[0])) == 1 {
-		row = r.starOf(row.columns[0])
+	if len(row.Columns) == 1 && len(shape.Columns) > 1 && len(r.rowsOf(row.Columns[0])) == 1 {
+		row = r.starOf(row.Columns[0])
 	}
-	r.pair(row.columns, shape.columns, use.Refers)
-	if v.of != nil || !r.Spend(columnWork*len(shape.columns)) {
+	r.pair(row.Columns, shape.Columns, use.Refers)
+	if v.of != nil || !r.Spend(columnWork*len(shape.Columns)) {
 		return
 	}
-	filled := &relation{columns: slices.Clone(shape.columns), shape: row.shape, whole: shape.whole}
-	for i, origins := range r.fit(row.columns, len(filled.columns)) {
-		filled.columns[i].origins = origins
+	filled := &relation{Columns: slices.Clone(shape.Columns), Shape: row.Shape, Whole: shape.Whole}
+	for i, origins := range r.Fit(row.Columns, len(filled.Columns)) {
+		filled.Columns[i].Origins = origins
 	}
 	r.set(v, contents{rows: []*relation{filled}})
 }
@@ -267,55 +268,47 @@ func (r *resolver) putField(v *variable, fields []string, origins []origin) *nat
 	field := r.read(v, fields)
 	now := contents{origins: v.origins}
 	for _, row := range r.rowsOf(v.value()) {
-		if !r.Spend(columnWork * len(row.columns)) {
+		if !r.Spend(columnWork * len(row.Columns)) {
 			break
 		}
-		changed := &relation{columns: r.spread(v.value(), row), shape: row.shape, whole: row.whole}
-		if i := slices.IndexFunc(changed.columns, func(c column) bool { return r.Same(c.name, fields[0]) }); i >= 0 {
-			changed.columns[i].origins = origins
+		changed := &relation{Columns: r.Spread(v.value(), row), Shape: row.Shape, Whole: row.Whole}
+		if i := slices.IndexFunc(changed.Columns, func(c column) bool { return r.Same(c.Name, fields[0]) }); i >= 0 {
+			changed.Columns[i].Origins = origins
 		}
 		now.rows = append(now.rows, changed)
 	}
 	if now.rows == nil {
-		now.origins = r.union(now.origins, origins)
+		now.origins = r.Union(now.origins, origins)
 	}
 	r.set(v, now)
-	return field.nature
+	return field.Nature
 }
 
 // merged is what a variable holds after either of two ways.
 func (r *resolver) merged(a, b contents) contents {
-	both := contents{origins: r.union(a.origins, b.origins), rows: slices.Clip(a.rows)}
+	both := contents{origins: r.Union(a.origins, b.origins), rows: slices.Clip(a.rows)}
 	for _, row := range b.rows {
-		if slices.Contains(both.rows, row) || !r.Spend((columnWork+len(both.rows))*len(row.columns)) {
+		if slices.Contains(both.rows, row) || !r.Spend((columnWork+len(both.rows))*len(row.Columns)) {
 			continue
 		}
-		switch i := slices.IndexFunc(both.rows, func(other *relation) bool { return slices.EqualFunc(other.columns, row.columns, sameField) }); {
+		switch i := slices.IndexFunc(both.rows, func(other *relation) bool { return slices.EqualFunc(other.Columns, row.Columns, sameField) }); {
 		case i >= 0:
-			joined := &relation{columns: slices.Clone(row.columns), shape: r.union(row.shape, both.rows[i].shape), whole: row.whole}
-			for at := range joined.columns {
-				joined.columns[at].origins = r.union(row.columns[at].origins, both.rows[i].columns[at].origins)
+			joined := &relation{Columns: slices.Clone(row.Columns), Shape: r.Union(row.Shape, both.rows[i].Shape), Whole: row.Whole}
+			for at := range joined.Columns {
+				joined.Columns[at].Origins = r.Union(row.Columns[at].Origins, both.rows[i].Columns[at].Origins)
 			}
 			both.rows = slices.Clone(both.rows)
 			both.rows[i] = joined
 		case len(both.rows) < maxForms:
 			both.rows = append(both.rows, row)
 		default:
-			r.forget(row)
-			both.rows = append(both.rows[:maxForms:maxForms], &relation{columns: []column{{open: true}}})
+			r.Forget(row)
+			both.rows = append(both.rows[:maxForms:maxForms], &relation{Columns: []column{{Open: true}}})
 		}
 	}
 	return both
 }
 
-// forget gives up on a form of a record, any of whose fields may then be used.
-func (r *resolver) forget(row *relation) {
-	defer r.Unsurely()()
-	for _, c := range row.columns {
-		r.useColumn(c, use.Reads, false)
-	}
-}
-
 func sameField(a, b column) bool {
-	return a.name == b.name && a.open == b.open && a.unnamed == b.unnamed && (!a.unnamed || a.ref == b.ref)
+	return a.Name == b.Name && a.Open == b.Open && a.Unnamed == b.Unnamed && (!a.Unnamed || a.Ref == b.Ref)
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/schemagate/schemagate/internal/sqlflow/internal/lookup"
 	"github.com/schemagate/schemagate/internal/sqlflow/internal/model"
+	"github.com/schemagate/schemagate/internal/sqlflow/internal/trace"
 )
 
 // change is what one write puts into a table. The columns bear the target's names.
@@ -20,7 +21,7 @@ func (r *resolver) changes(q *model.Query, s, outer *scope) []change {
 	for _, write := range q.Writes {
 		targets := r.targets(write, s)
 		if len(targets) == 0 {
-			r.doubt("cannot tell which table is written")
+			r.GeneralProblem("cannot tell which table is written")
 			r.query(write.Rows, s)
 			continue
 		}
@@ -35,15 +36,15 @@ func (r *resolver) changes(q *model.Query, s, outer *scope) []change {
 				changes = append(changes, r.through(target, write, rows)...)
 				continue
 			}
-			r.command(target.table, write)
+			r.Command(target.table, write)
 			placed := r.place(target.table, write, rows)
 			changes = append(changes, change{target.table, *placed})
 			if write.Proposed != "" {
 				// A column that the insert leaves out is proposed with its default.
 				proposed := r.renamed(placed, write.ProposedColumns)
-				s.ranges = append(s.ranges, rangeEntry{name: model.Name{write.Proposed}, aliased: true, relation: r.withDefaults(proposed, target.table)})
+				s.ranges = append(s.ranges, rangeEntry{name: model.Name{write.Proposed}, aliased: true, relation: r.WithDefaults(proposed, target.table)})
 				if len(write.ProposedColumns) > 0 {
-					s.columns = append(s.columns, proposed.columns...)
+					s.Columns = append(s.Columns, proposed.Columns...)
 				} else {
 					rivals = r.rivals(write, target.table, placed)
 				}
@@ -65,14 +66,14 @@ func (r *resolver) targets(write model.Write, s *scope) []rangeEntry {
 	}
 	var possible []rangeEntry
 	for _, entry := range s.ranges {
-		if r.has(entry.columns, write.Columns[0]) && entry.table != nil {
+		if r.Has(entry.Columns, write.Columns[0]) && entry.table != nil {
 			return []rangeEntry{entry}
-		} else if entry.table != nil && slices.ContainsFunc(entry.columns, isOpen) {
+		} else if entry.table != nil && slices.ContainsFunc(entry.Columns, trace.IsOpen) {
 			possible = append(possible, entry)
 		}
 	}
 	if len(possible) != 1 {
-		r.problem("cannot tell which table has the column " + write.Columns[0])
+		r.Problem("cannot tell which table has the column " + write.Columns[0])
 	}
 	if len(possible) == 0 {
 		return s.ranges[:1]
@@ -84,9 +85,9 @@ func (r *resolver) targets(write model.Write, s *scope) []rangeEntry {
 func (r *resolver) without(s *scope, target rangeEntry, outer *scope) *scope {
 	rest := &scope{parent: outer}
 	for _, entry := range s.ranges {
-		if r.Spend(columnWork*(1+len(entry.columns))) && !slices.Equal(entry.name, target.name) {
+		if r.Spend(columnWork*(1+len(entry.Columns))) && !slices.Equal(entry.name, target.name) {
 			rest.ranges = append(rest.ranges, entry)
-			rest.columns, rest.whole = append(rest.columns, entry.columns...), append(rest.whole, entry.whole...)
+			rest.Columns, rest.Whole = append(rest.Columns, entry.Columns...), append(rest.Whole, entry.Whole...)
 		}
 	}
 	return rest
@@ -94,12 +95,12 @@ func (r *resolver) without(s *scope, target rangeEntry, outer *scope) *scope {
 
 // place gives a write's rows the names of the columns that they go to.
 func (r *resolver) place(target *table, write model.Write, rows *relation) *relation {
-	if !r.Spend(columnWork * (len(rows.columns) + len(write.Columns))) {
+	if !r.Spend(columnWork * (len(rows.Columns) + len(write.Columns))) {
 		return &relation{}
 	}
-	columns := r.columnsOf(target).columns
+	columns := r.ColumnsOf(target).Columns
 	if write.ByName {
-		return r.placeByName(columns, rows)
+		return r.PlaceByName(columns, rows)
 	}
 	if len(write.Fixed) > 0 {
 		return r.placeBeside(target, write, rows)
@@ -107,87 +108,49 @@ func (r *resolver) place(target *table, write model.Write, rows *relation) *rela
 	return r.placeAmong(target, columns, write, rows)
 }
 
-// placeByName leaves out the rows' columns that the target is known to lack.
-func (r *resolver) placeByName(columns []column, rows *relation) *relation {
-	placed, anyName := &relation{shape: rows.shape}, slices.ContainsFunc(columns, isOpen)
-	for _, c := range rows.columns {
-		if i := r.indexOf(columns, c.name); i >= 0 && !c.open {
-			c.name = columns[i].name
-		} else if !anyName && !c.open {
-			continue
-		}
-		placed.columns = append(placed.columns, column{name: c.name, open: c.open, origins: r.flagged(c.origins, 0, starred)})
-	}
-	return placed
-}
-
 // placeBeside fills the columns that PARTITION has given no constant.
 func (r *resolver) placeBeside(target *table, write model.Write, rows *relation) *relation {
-	columns := r.columnsOf(target).columns
-	fixed := model.Map(write.Fixed, func(name string) column { return column{name: r.fieldName(target, columns, name)} })
-	others := slices.DeleteFunc(slices.Clone(columns), func(c column) bool { return !c.open && r.has(fixed, c.name) })
+	columns := r.ColumnsOf(target).Columns
+	fixed := model.Map(write.Fixed, func(name string) column { return column{Name: r.FieldName(target, columns, name)} })
+	others := slices.DeleteFunc(slices.Clone(columns), func(c column) bool { return !c.Open && r.Has(fixed, c.Name) })
 	placed := r.placeAmong(target, others, write, rows)
-	placed.columns = append(placed.columns, fixed...)
+	placed.Columns = append(placed.Columns, fixed...)
 	return placed
 }
 
 func (r *resolver) placeAmong(target *table, columns []column, write model.Write, rows *relation) *relation {
-	names, open := write.Columns, slices.ContainsFunc(rows.columns, isOpen)
-	if len(names) == 0 && slices.ContainsFunc(columns, isInvisible) {
-		columns = slices.DeleteFunc(slices.Clone(columns), isInvisible)
+	names, open := write.Columns, slices.ContainsFunc(rows.Columns, trace.IsOpen)
+	if len(names) == 0 && slices.ContainsFunc(columns, trace.IsInvisible) {
+		columns = slices.DeleteFunc(slices.Clone(columns), trace.IsInvisible)
 	}
 	if len(names) == 0 && write.Action == model.Insert && !open {
-		columns = r.fillable(target, columns, len(rows.columns))
+		columns = r.Fillable(target, columns, len(rows.Columns))
 	}
 	r.checkWrite(target, write, columns, rows)
 	switch {
 	case len(names) > 0:
 	case write.Action != model.Insert:
 		return &relation{}
-	case slices.ContainsFunc(columns, isOpen) && write.Rows != nil && write.Rows.From == nil && write.Rows.Branches == nil:
+	case slices.ContainsFunc(columns, trace.IsOpen) && write.Rows != nil && write.Rows.From == nil && write.Rows.Branches == nil:
 		// VALUES has no names to lend to a target that is not known.
-		return &relation{shape: r.union(rows.shape, r.flagged(r.allOrigins(rows.columns), guessed, 0))}
-	case slices.ContainsFunc(columns, isOpen):
-		return &relation{columns: r.distinctly(rows.columns), shape: rows.shape}
+		return &relation{Shape: r.Union(rows.Shape, r.Flagged(r.AllOrigins(rows.Columns), trace.Guessed, 0))}
+	case slices.ContainsFunc(columns, trace.IsOpen):
+		return &relation{Columns: r.Distinctly(rows.Columns), Shape: rows.Shape}
 	case open:
-		names = model.Map(columns, func(c column) string { return c.name })
-	case len(rows.columns) < len(columns) && len(rows.columns) > 0 && !r.Dialect.FillsFirstColumns && !target.temporary:
-		return r.placeAround(columns, rows)
+		names = model.Map(columns, func(c column) string { return c.Name })
+	case len(rows.Columns) < len(columns) && len(rows.Columns) > 0 && !r.Dialect.FillsFirstColumns && !target.Temporary:
+		return r.PlaceAround(columns, rows)
 	default:
-		names = model.Map(columns[:min(len(columns), len(rows.columns))], func(c column) string { return c.name })
+		names = model.Map(columns[:min(len(columns), len(rows.Columns))], func(c column) string { return c.Name })
 	}
-	if !open && len(rows.columns) > len(names) {
-		r.problem(fmt.Sprintf("%d values are written to %d columns of %s", len(rows.columns), len(names), target.ref))
+	if !open && len(rows.Columns) > len(names) {
+		r.Problem(fmt.Sprintf("%d values are written to %d columns of %s", len(rows.Columns), len(names), target.Ref))
 	}
-	placed := &relation{columns: make([]column, len(names)), shape: rows.shape}
-	for i, origins := range r.fit(rows.columns, len(names)) {
-		placed.columns[i] = column{name: r.fieldName(target, columns, names[i]), origins: origins}
-	}
-	return placed
-}
-
-// placeAround fits too few values to a table, whose identity or generated columns take none and are
-// not marked in a snapshot.
-func (r *resolver) placeAround(columns []column, rows *relation) *relation {
-	placed, skipped := &relation{columns: slices.Clone(columns), shape: rows.shape}, len(columns)-len(rows.columns)
-	for i := range placed.columns {
-		placed.columns[i].origins = r.flagged(r.allOrigins(rows.columns[max(0, i-skipped):min(i+1, len(rows.columns))]), guessed, 0)
+	placed := &relation{Columns: make([]column, len(names)), Shape: rows.Shape}
+	for i, origins := range r.Fit(rows.Columns, len(names)) {
+		placed.Columns[i] = column{Name: r.FieldName(target, columns, names[i]), Origins: origins}
 	}
 	return placed
-}
-
-// fieldName spells a written column as its table does.
-func (r *resolver) fieldName(target *table, columns []column, name string) string {
-	if !r.Spend(len(columns)) {
-		return name
-	}
-	if i := slices.IndexFunc(columns, func(c column) bool { return r.Same(c.name, name) }); i >= 0 {
-		return columns[i].name
-	}
-	if !target.temporary && !target.created && !slices.ContainsFunc(columns, isOpen) {
-		r.problem(target.ref.String() + " has no column " + name)
-	}
-	return name
 }
 
 // through follows a write to a CTE or subquery down to the tables that it selects from.
@@ -195,66 +158,24 @@ func (r *resolver) through(target rangeEntry, write model.Write, rows *relation)
 	var changes []change
 	add := func(origins []origin, values []origin) {
 		for _, o := range origins {
-			if f := r.fieldOf(o); !o.has(indirect) && r.Spend(lookup.EntryWork) {
-				r.command(f.table, write)
-				c := change{f.table, relation{shape: rows.shape}}
+			if f := r.FieldOf(o); !o.Has(trace.Indirect) && r.Spend(lookup.EntryWork) {
+				r.Command(f.Table, write)
+				c := change{f.Table, relation{Shape: rows.Shape}}
 				if len(write.Columns) > 0 {
-					c.columns = []column{{name: f.name, origins: values, open: f.name == ""}}
+					c.Columns = []column{{Name: f.Name, Origins: values, Open: f.Name == ""}}
 				}
 				changes = append(changes, c)
 			}
 		}
 	}
 	if len(write.Columns) == 0 {
-		add(r.allOrigins(target.columns), nil)
+		add(r.AllOrigins(target.Columns), nil)
 	}
-	for i, values := range r.fit(rows.columns, len(write.Columns)) {
-		add(r.within(target.relation, write.Columns[i]).origins, values)
+	for i, values := range r.Fit(rows.Columns, len(write.Columns)) {
+		add(r.within(target.relation, write.Columns[i]).Origins, values)
 	}
 	if len(changes) == 0 || write.Action == model.Insert && len(write.Columns) == 0 {
-		r.doubt("cannot tell what is written through " + target.name.Last())
+		r.GeneralProblem("cannot tell what is written through " + target.name.Last())
 	}
 	return changes
-}
-
-// store records a write: as flows, or in a temporary table for whatever reads it later.
-func (r *resolver) store(target *table, columns []column, shape []origin) {
-	r.target = target
-	if !target.temporary {
-		target.written = true
-		r.emit(target, columns, shape)
-		return
-	}
-	held := r.columnsOf(target)
-	if !r.Spend((columnWork + len(columns)) * (1 + len(held.columns))) {
-		return
-	}
-	updated := &relation{columns: slices.Clone(held.columns), shape: r.union(held.shape, shape), whole: held.whole}
-	for _, c := range columns {
-		if i := slices.IndexFunc(updated.columns, func(old column) bool { return old.open == c.open && r.Same(old.name, c.name) }); i >= 0 {
-			updated.columns[i].origins, updated.columns[i].members = r.union(updated.columns[i].origins, c.origins), nil
-		} else {
-			updated.columns = append(updated.columns, c)
-		}
-	}
-	target.contents = updated
-}
-
-// distinctly names each column, and no two alike.
-func (r *resolver) distinctly(columns []column) []column {
-	named, taken := slices.Clone(columns), make(map[string]bool, len(columns))
-	for i := range named {
-		c := &named[i]
-		if c.open {
-			continue
-		}
-		if c.name == "" {
-			c.name = fmt.Sprintf("_col%d", i+1)
-		}
-		for taken[r.Fold(c.name)] {
-			c.name = fmt.Sprintf("%s_%d", c.name, i+1)
-		}
-		taken[r.Fold(c.name)] = true
-	}
-	return named
 }
