@@ -137,6 +137,18 @@ function largeSchema() {
   return statements.join(";\n");
 }
 
+const frameTimeWhilePanning = (page: Page) =>
+  page.locator(".canvas").evaluate(async (canvas) => {
+    const times = [];
+    for (let frame = 0, last = performance.now(); frame < 30; frame++) {
+      canvas.dispatchEvent(new KeyboardEvent("keydown", { key: frame < 15 ? "ArrowDown" : "ArrowUp", bubbles: true }));
+      const now = await new Promise(requestAnimationFrame);
+      times.push(now - last);
+      last = now;
+    }
+    return times.sort((a, b) => a - b)[15]?.toFixed(1);
+  });
+
 test("500 tables open as a map of groups, and no key is lost", async ({ page, gateway, postgres }) => {
   const admin = await gateway.newTenant("large");
   const script = largeSchema();
@@ -146,7 +158,9 @@ test("500 tables open as a map of groups, and no key is lost", async ({ page, ga
   await expect(cards(page)).toHaveCount(500);
   console.log(`500 tables: drawn after ${Date.now() - opened} ms`);
   await expectInView(page, "wikis");
+  console.log(`500 tables: ${await frameTimeWhilePanning(page)} ms a frame while panning the map`);
   await photograph(page, "diagram-large");
+  const fromAfar = await saved(page);
 
   await page
     .locator(".signs")
@@ -158,7 +172,13 @@ test("500 tables open as a map of groups, and no key is lost", async ({ page, ga
   expect(await flawsOf(page)).toEqual([]);
   await photograph(page, "diagram-group");
 
+  console.log(`500 tables: ${await frameTimeWhilePanning(page)} ms a frame while panning, at the median`);
   const file = await saved(page);
+  expect(file.text === fromAfar.text, "the file is the same at any zoom").toBe(true);
+  await button(page, "All fields").click();
+  await expect(card(page, "invoice_part_4")).toContainText("created_at");
+  expect((await viewOf(page, "invoices")).zoom).toBeGreaterThanOrEqual(0.8);
+
   const keys = script.split(" references ").length - 1;
   const named = file.texts.filter((text) => text.startsWith("→ ")).length;
   expect((await lineTitles(page)).length + named).toBe(keys);

@@ -106,7 +106,7 @@ test("a chain of 30 is followed to its end by keyboard, on a phone", async ({ pa
     `&depth=6&field=${encodeURIComponent(await admin.urn("chain", "v0", "id"))}`,
   );
   await expectInView(page, "v0");
-  expect((await viewOf(page, "v0")).zoom).toBeGreaterThan(0.6);
+  expect((await viewOf(page, "v0")).zoom).toBeGreaterThanOrEqual(0.6);
   for (const last of [6, 12, 18, 24]) {
     await button(page, `More downstream of v${last}`).press("Enter");
     await expectInView(page, `v${last + 1}`);

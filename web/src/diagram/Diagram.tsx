@@ -1,5 +1,4 @@
-import { useLayoutEffect, useMemo, useRef, useState, type ReactNode, type RefObject, type SyntheticEvent } from "react";
-import type { Camera } from "../drawing/camera";
+import { useMemo, useRef, useState, type ReactNode, type RefObject, type SyntheticEvent } from "react";
 import { Canvas } from "../drawing/Canvas";
 import { around, placed, type Box } from "../drawing/geometry";
 import { useLaidOut } from "../drawing/useLaidOut";
@@ -15,11 +14,7 @@ import { Keys } from "./Keys";
 import { marks, Picture } from "./Picture";
 import type { Schema } from "./schema";
 import { svgFile } from "./svgFile";
-
-const legibleZoom = 0.6;
-const readingZoom = 0.8;
-/** At less than this, not even the groups' names fit. */
-const overviewZoom = 0.06;
+import { readingZoom, useFraming } from "./useFraming";
 
 interface Props {
   /** What the saved file is named after. */
@@ -30,9 +25,10 @@ interface Props {
   controls: ReactNode;
   /** Shown in place of the diagram. */
   instead?: ReactNode;
+  caveat?: ReactNode;
 }
 
-export function Diagram({ subject, schema, centre, controls, instead }: Props) {
+export function Diagram({ subject, schema, centre, controls, instead, caveat }: Props) {
   const [shown, setShown] = useParameter("fields");
   const allFields = shown === "all";
   const model = useMemo(() => ({ ...schema, allFields, centre }), [schema, allFields, centre]);
@@ -60,6 +56,7 @@ export function Diagram({ subject, schema, centre, controls, instead }: Props) {
             </button>
           </div>
         </div>
+        {caveat}
         {instead || (
           <Loaded query={laidOut}>
             {(drawing) => <DrawnDiagram {...{ drawing, centre, pictureRef }} isBusy={laidOut.isBusy} />}
@@ -78,17 +75,9 @@ interface DrawnProps {
   pictureRef: RefObject<SVGSVGElement | null>;
 }
 
-function framingOf({ width, height, frames, isMap }: Drawing, centre?: string) {
-  const cards = frames.flatMap((frame) => frame.cards);
-  const home = cards.find(({ id }) => id === centre) ?? cards[0] ?? { x: 0, y: 0, width, height };
-  return { size: { width, height }, home, leastZoom: isMap ? overviewZoom : legibleZoom };
-}
-
 function DrawnDiagram({ drawing, centre, isBusy, pictureRef }: DrawnProps) {
-  const cameraRef = useRef<Camera>(null);
+  const { cameraRef, framing } = useFraming(drawing, centre);
   const [pointedAt, setPointedAt] = useState<string>();
-  const framing = useMemo(() => framingOf(drawing, centre), [drawing, centre]);
-  useLayoutEffect(() => cameraRef.current?.frame(framing), [framing]);
   const point = ({ target }: SyntheticEvent) =>
     setPointedAt((target as Element).closest("[data-card]")?.getAttribute("data-card") ?? undefined);
   const visit = (cards: Box[]) => {
@@ -103,9 +92,15 @@ function DrawnDiagram({ drawing, centre, isBusy, pictureRef }: DrawnProps) {
           {drawing.frames.map(
             (frame, index) =>
               frame.title && (
-                <button key={index} style={placed(frame)} title={frame.title} onClick={() => visit(frame.cards)}>
+                <button
+                  key={index}
+                  style={placed(frame)}
+                  aria-label={`${frame.title}, ${count(frame.cards.length, "table")}`}
+                  onClick={() => visit(frame.cards)}
+                >
                   <span>
-                    <strong>{frame.title}</strong> <small>{count(frame.cards.length, "table")}</small>
+                    <strong>{frame.title.replace(/[_.]/g, "$&\u200B")}</strong>{" "}
+                    <small>{count(frame.cards.length, "table")}</small>
                   </span>
                 </button>
               ),
@@ -119,17 +114,17 @@ function DrawnDiagram({ drawing, centre, isBusy, pictureRef }: DrawnProps) {
 }
 
 /** Lights one table's keys and neighbours, in a layer of its own, so that the picture is not drawn again. */
-function Highlight({ drawing: { width, height, frames, keys }, table }: { drawing: Drawing; table: string }) {
+function Highlight({ drawing: { width, height, frames, cards, keys }, table }: { drawing: Drawing; table: string }) {
   const own = new Set(keys.filter(({ from, to }) => from.name === table || to === table));
   const names = new Set([table, ...[...own].flatMap(({ from, to }) => [from.name, to])]);
   const lines = frames.flatMap((frame) => frame.lines).filter(({ key }) => own.has(key));
-  const cards = frames.flatMap((frame) => frame.cards).filter(({ id }) => names.has(id));
+  const lit = cards.filter(({ id }) => names.has(id));
   return (
     <svg className="highlight" width={width} height={height} aria-hidden>
       {lines.map(({ key, points }, index) => (
         <Wire key={index} points={points} className={classes({ lit: true, dashed: key.isOptional })} />
       ))}
-      {cards.map(({ id, x, y, width, height }) => (
+      {lit.map(({ id, x, y, width, height }) => (
         <rect key={id} x={x} y={y} width={width} height={height} rx={7} />
       ))}
     </svg>

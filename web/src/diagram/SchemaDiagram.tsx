@@ -5,7 +5,7 @@ import { SchemaDiagramDocument, type SchemaDiagramQuery, type TableKind } from "
 import { useParameter } from "../shell/router";
 import { Filter } from "../ui/Form";
 import { Loaded } from "../ui/Loaded";
-import { Empty } from "../ui/Notice";
+import { Empty, Notice } from "../ui/Notice";
 import { count } from "../ui/text";
 import { Diagram } from "./Diagram";
 import { schemaAround } from "./schema";
@@ -18,8 +18,10 @@ function toView({ connection }: SchemaDiagramQuery) {
   const { snapshot } = found(connection, "connection");
   if (!snapshot) return null;
   const { nodes, totalCount: total } = snapshot.tables;
+  const warned = new Set(snapshot.warnings.map(({ table }) => table));
   return {
     total,
+    unread: nodes.filter(({ name }) => warned.has(name)).length,
     namespaces: snapshot.namespaces.filter(({ tableCount }) => tableCount > 0).map(({ name }) => name),
     schema: schemaAround(total > mostTables ? [] : nodes),
   };
@@ -47,7 +49,7 @@ export default function SchemaDiagram({ connection }: { connection: string }) {
     <Loaded query={query}>
       {(view) => {
         if (!view) return <Empty title="No version is recorded yet">A pull records the tables and their keys.</Empty>;
-        const { total, schema } = view;
+        const { total, unread, schema } = view;
         const namespaces = [...new Set([...view.namespaces, namespace].filter(Boolean))];
         const controls = (
           <>
@@ -70,6 +72,11 @@ export default function SchemaDiagram({ connection }: { connection: string }) {
             subject={[connection, namespace].filter(Boolean).join("-")}
             schema={schema}
             controls={controls}
+            caveat={
+              unread > 0 && (
+                <Notice tone="warn">{count(unread, "table")} could not be read in full, so keys may be missing.</Notice>
+              )
+            }
             instead={schema.tables.length === 0 && <NothingDrawn total={total} isFiltered={text !== ""} />}
           />
         );

@@ -98,5 +98,5 @@ export async function arrange({ tables, keys, allFields, centre }: Model, signal
     const lines = content.lines.map(({ key, points }) => ({ key, points: points.map(move) }));
     return { ...frame, cards: content.shapes.map(move), lines };
   });
-  return { width, height, frames, keys, isMap };
+  return { width, height, frames, cards: frames.flatMap(({ cards }) => cards), keys, isMap };
 }

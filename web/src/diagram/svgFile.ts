@@ -32,7 +32,11 @@ function copyOf(element: Element, inherited: string[]): Element {
 
 /** The picture as a file that needs nothing else: no style sheet, script or link. */
 export function svgFile(picture: SVGSVGElement, title: string) {
+  // From afar, the picture is painted as a map.
+  const sheet = picture.closest(".far");
+  sheet?.classList.remove("far");
   const svg = copyOf(picture, []);
+  sheet?.classList.add("far");
   const [width, height] = [picture.width, picture.height].map(({ baseVal }) => Math.ceil(baseVal.value) + 2 * margin);
   const paper = document.createElementNS(namespace, "rect");
   const fill = getComputedStyle(picture).getPropertyValue("--surface");

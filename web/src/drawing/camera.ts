@@ -7,6 +7,8 @@ export interface Framing {
   size: Size;
   home: Box;
   leastZoom: number;
+  /** The zoom for only a part, if not leastZoom. */
+  partZoom?: number;
 }
 
 export type Camera = ReturnType<typeof cameraOf>;
@@ -72,14 +74,19 @@ export function cameraOf(canvas: HTMLElement, sheet: HTMLElement) {
     pan,
     wasMoved: () => wasMoved,
     fits: ({ size, leastZoom }: Framing) => zoomToFit(size) >= leastZoom,
-    frame({ size, home, leastZoom }: Framing) {
-      show(size, home, Math.max(zoomToFit(size), leastZoom));
+    frame({ size, home, leastZoom, partZoom = leastZoom }: Framing) {
+      show(size, home, zoomToFit(size) >= leastZoom ? zoomToFit(size) : partZoom);
       wasMoved = false;
     },
     /** Fills the canvas with a part of the drawing, as far as leastZoom allows. */
     visit({ size, home, leastZoom }: Framing) {
       show(size, home, Math.max(zoomToFit(home), leastZoom));
       wasMoved = true;
+    },
+    /** The point of the drawing that is in the middle of the canvas. */
+    middle(): Point {
+      const [x, y] = zoomTransform(canvas).invert([canvas.clientWidth / 2, canvas.clientHeight / 2]);
+      return { x, y };
     },
     zoomBy(factor: number) {
       wasMoved = true;

@@ -23,7 +23,7 @@ export function around(boxes: Box[]): Box {
   return { x, y, width: right - x, height: bottom - y };
 }
 
-const distance = (a: Point, b: Point) => Math.hypot(b.x - a.x, b.y - a.y);
+export const distance = (a: Point, b: Point) => Math.hypot(b.x - a.x, b.y - a.y);
 
 const written = ({ x, y }: Point) => `${Number(x.toFixed(1))} ${Number(y.toFixed(1))}`;
 

@@ -1,6 +1,6 @@
 import Elk, { type ElkExtendedEdge, type ElkNode, type ElkPort } from "elkjs/lib/elk-api";
 import workerUrl from "elkjs/lib/elk-worker.min.js?url";
-import type { Point, Size } from "./geometry";
+import { around, type Point, type Size } from "./geometry";
 
 export interface Shape extends Size {
   id: string;
@@ -95,7 +95,7 @@ export async function layOut<S extends Shape, L extends Line>(shapes: S[], lines
     width,
     height,
     ports: [...(ports.get(id)?.byName.values() ?? [])],
-    layoutOptions: { "elk.portConstraints": "FIXED_POS" },
+    layoutOptions: { "elk.portConstraints": "FIXED_POS", "elk.alignment": "LEFT" },
   }));
   const layoutOptions = {
     ...layered,
@@ -121,10 +121,13 @@ export async function pack<S extends Shape>(shapes: S[], gap: number, { stretch 
   const layoutOptions = {
     "elk.algorithm": "rectpacking",
     "elk.padding": noPadding,
-    "elk.aspectRatio": "2.4",
+    "elk.aspectRatio": "2.5",
     "elk.rectpacking.whiteSpaceElimination.strategy": stretch ? "EQUAL_BETWEEN_STRUCTURES" : "NONE",
     "elk.spacing.nodeNode": String(gap),
   };
   const children = shapes.map(({ id, width, height }) => ({ id, width, height }));
-  return withPositions(shapes, await run({ id: "root", layoutOptions, children }));
+  const packed = withPositions(shapes, await run({ id: "root", layoutOptions, children })).shapes;
+  // ELK pads the whole to the aspect ratio.
+  const { width, height } = around([{ x: 0, y: 0, width: 0, height: 0 }, ...packed]);
+  return { width, height, shapes: packed };
 }

@@ -14,12 +14,14 @@ import type { Edge } from "./edges";
 import "./lineage.css";
 import type { Model } from "./model";
 
-const legibleZoom = 0.65;
+const legibleZoom = 0.6;
 
 async function arrange(model: Model) {
   const hasLabels = model.edges.some(({ label }) => label);
-  // A label takes a column of its own, with a gap on each side.
-  return { ...model, ...(await layOut(model.cards, model.edges, hasLabels ? 34 : 70)) };
+  if (!hasLabels) return { ...model, ...(await layOut(model.cards, model.edges, 64)) };
+  // Labels take a column of their own. Unless every edge has one, cards stand in that column too, and widen it.
+  const edges = model.edges.map((edge) => ({ ...edge, label: edge.label ?? { width: 1, height: 1 } }));
+  return { ...model, ...(await layOut(model.cards, edges, 22)) };
 }
 
 type Drawing = Awaited<ReturnType<typeof arrange>>;
@@ -114,7 +116,8 @@ function Makers({
   nameAll: () => void;
 }) {
   return (
-    label && (
+    label &&
+    makers.length > 0 && (
       <div className={classes({ makers: true, dimmed })} style={placed({ ...label, ...labelAt })}>
         {makers.map(({ asset, label }) => (
           <Link key={asset.urn} to={paths.asset(asset.urn)} title={asset.name} aria-label={asset.name}>
