@@ -17,6 +17,7 @@ const evidenceNames: Record<Evidence, string> = {
   QUERY_LOG: "The query log",
   BI: "The BI tool",
   MAPPING: "The saved mapping",
+  DBT: "The dbt project",
   CODE: "The database’s own code",
 };
 
