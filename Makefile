@@ -42,7 +42,7 @@ test: ## Test against real servers, installing those that are missing. TEST_FLAG
 	internal/testserver/install.sh
 	go test $(TEST_FLAGS) ./...
 
-test-web: build ## Drive the catalog in Chromium, and audit /graphql.
+test-web: build ## Drive the catalog in Chromium and Firefox, and audit /graphql.
 	cd web && npm test
 
 test-bi: ## Test against a real Superset, installed once.
