@@ -956,6 +956,8 @@ enum Engine {
   ORACLE
   "MongoDB."
   MONGODB
+  "Trino. Its database is one catalog."
+  TRINO
   "A file on the gateway's machine. Operator only."
   SQLITE
 }
@@ -972,7 +974,7 @@ type EngineInfo {
   defaultPort: Int
   "What the product calls ConnectionInput's database."
   databaseTitle: String!
-  "Which of authDatabase, replicaSet and srv it takes."
+  "Which of authDatabase, replicaSet, srv and token it takes. A token is given as the password, with no user."
   settings: [String!]!
 }
 
