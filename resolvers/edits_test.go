@@ -88,7 +88,7 @@ func TestAStaleEditSparesANamesake(t *testing.T) {
 func TestSavingAMapping(t *testing.T) {
 	admin := gatewaytest.Start(t).NewTenant("acme")
 	save := func(table string, owner, seen any) gatewaytest.Reply {
-		return admin.Try(`mutation ($fields: MappedFields, $owner: String, $seen: Int) {
+		return admin.Try(`mutation ($fields: MappedFields!, $owner: String, $seen: Int) {
 			it: saveMapping(name: "m", owner: $owner, input: {mappedFields: $fields}, expectedRevision: $seen) { urn revision owner annotation { description } }
 		}`, vars{"fields": vars{"shop": vars{table: []string{}}}, "owner": owner, "seen": seen})
 	}
