@@ -11,7 +11,7 @@ import (
 )
 
 // Impact lists at most limit of the assets that the changes, taken together, would break. Each change
-// has a URN, or else a connection and a table. It contacts no source.
+// has a URN, or else a connection and a table. It contacts no source, so its caller accounts for the time.
 func (r Reader) Impact(ctx context.Context, changes []impact.Change, limit int) (*impact.Impact, error) {
 	if len(changes) == 0 {
 		return nil, fault.New(fault.BadUserInput, "name at least one change")
@@ -52,8 +52,6 @@ func (r Reader) findChanged(ctx context.Context, graph *lineage.Graph, change *i
 	if err != nil {
 		return err
 	}
-	if !r.bill.Compute(func() { change.Asset, err = r.resolveRecorded(ctx, view, change.URN) }) {
-		return r.bill.Err()
-	}
+	change.Asset, err = r.resolveRecorded(ctx, view, change.URN)
 	return err
 }
