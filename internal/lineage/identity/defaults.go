@@ -65,6 +65,9 @@ func (d Defaults) Dataset(name ...sources.Identifier) asset.DatasetID {
 		// Without the schema, the database would be taken for one.
 		full = []sources.Identifier{{}, {Text: d.Schema}}
 	}
+	if isWarehouse(traits) && len(name) == 3 && name[1].Text == "" {
+		name = []sources.Identifier{name[0], {Text: traits.DefaultSchema}, name[2]}
+	}
 	var parts []string
 	for _, part := range slices.Concat(full[:max(traits.Depth-len(name), 0)], name) {
 		if d.Dialect != "" && (part.Quoted || strings.ContainsAny(part.Text, "."+sources.AnyQuotes)) {
