@@ -26,8 +26,7 @@ func (s *Service) book(tenantID, connectionID string) notes.Book {
 	return notes.Book{Store: s.store, TenantID: tenantID, ConnectionID: connectionID}
 }
 
-// Annotate writes an asset's annotation. Where it has none, it takes over the first one found under
-// formerURNs, which it had as a skeleton.
+// Annotate writes an asset's annotation. It takes over those under formerURNs, which it had as a skeleton.
 func (s *Service) Annotate(ctx context.Context, tenant *Tenant, target asset.Asset, formerURNs []asset.URN, edit AnnotationEdit) error {
 	urn, subject, connectionID := target.URN(), target.Title(), ""
 	if len(urn) > maxURNBytes {
@@ -72,17 +71,15 @@ func (s *Service) AnnotationHistory(ctx context.Context, tenant *Tenant, of asse
 	return s.book(tenant.ID, "").History(ctx, append([]asset.URN{of.URN()}, formerURNs...), limit)
 }
 
-// Annotation is the asset's own, or else the first that it had as a skeleton, or else nil.
+// Annotation is the asset's own, or else those that it had as a skeleton, or else nil.
 func (v *View) Annotation(of asset.Asset, lineage Lineage) *Annotation {
 	if len(v.Notes) == 0 {
 		return nil
 	}
-	annotation := v.Notes[of.URN()]
-	if annotation != nil || lineage == nil {
-		return annotation
+	if lineage != nil {
+		if former := lineage.FormerURNs(of); len(former) > 0 {
+			return notes.Together(append([]asset.URN{of.URN()}, former...), v.Notes)
+		}
 	}
-	for _, urn := range lineage.FormerURNs(of) {
-		annotation = cmp.Or(annotation, v.Notes[urn])
-	}
-	return annotation
+	return v.Notes[of.URN()]
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/schemagate/schemagate/internal/asset"
 	"github.com/schemagate/schemagate/internal/fault"
 )
 
@@ -21,6 +22,8 @@ type Annotation struct {
 	UpdatedBy string `json:"updatedBy,omitempty"`
 	// Revision counts the changes, from 1.
 	Revision int `json:"revision"`
+	// Replaces are the skeleton's other URNs whose annotations this one has taken over.
+	Replaces []asset.URN `json:"replaces,omitempty"`
 }
 
 // Edit changes only what it sets, so that two people who edit different parts keep both.

@@ -1,6 +1,7 @@
 package notes
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -45,12 +46,15 @@ type Book struct {
 
 // Current has revision 0 where there is none.
 func (b Book) Current(ctx context.Context, urns ...asset.URN) (*Annotation, error) {
+	stored := map[asset.URN]*Annotation{}
 	for _, urn := range urns {
-		if annotation, err := b.Store.Annotation(ctx, b.TenantID, urn); annotation != nil || err != nil {
-			return annotation, err
+		annotation, err := b.Store.Annotation(ctx, b.TenantID, urn)
+		if err != nil {
+			return nil, err
 		}
+		stored[urn] = annotation
 	}
-	return &Annotation{}, nil
+	return cmp.Or(Together(urns, stored), &Annotation{}), nil
 }
 
 // Write makes an edit in the name of the context's principal, and returns the parts that it changed.
@@ -74,6 +78,9 @@ func (b Book) Write(ctx context.Context, urns []asset.URN, change Edit, room int
 		}
 	}
 	after.Revision, after.UpdatedAt, after.UpdatedBy = before.Revision+1, now(), auth.From(ctx).Name
+	if ofSkeleton(urns[0]) {
+		after.Replaces = urns[1:]
+	}
 	if growth := after.Bytes() - before.Bytes(); growth > max(room, 0) {
 		return nil, fault.New(fault.LimitExceeded, "a tenant's annotations take at most %d MiB together; shorten some", Quota>>20)
 	}
