@@ -19,6 +19,7 @@ bench-packages: bench-tools ## Run the packages' own benchmarks, briefly.
 	$(BENCH) . -benchtime 11x ./sources/postgres
 	$(BENCH) . -benchtime 11x ./sources/mysql
 	$(BENCH) . -benchtime 10x ./sources/mongodb
+	$(BENCH) . -benchtime 11x -tags trino ./sources/trino
 	$(BENCH) . -benchtime 20x ./sources/pack
 	$(BENCH) . -benchtime 15x ./internal/pull
 	$(BENCH) Statements -benchtime 11x ./internal/e2e

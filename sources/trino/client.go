@@ -31,8 +31,7 @@ const (
 )
 
 // client speaks Trino's HTTP protocol: a POST of the query, and then a GET of each address that the
-// last reply names. Trino's own Go client takes a dialer only through a global registry, has no bound
-// on a reply, and brings Kerberos with it. It is safe for concurrent use.
+// last reply names. It is safe for concurrent use.
 type client struct {
 	transport *http.Transport
 	home      *url.URL

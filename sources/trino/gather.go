@@ -91,9 +91,9 @@ func (c *conn) gather(ctx context.Context, about scope, topics ...*topic) (relat
 			}
 			searched = nil
 		case <-giveUp:
-			asked = nil
+			giveUp = nil
 		}
-		if asked == nil && searched == nil {
+		if searched == nil && (asked == nil || giveUp == nil && inPartsErr == nil) {
 			return inParts, inPartsErr
 		}
 	}

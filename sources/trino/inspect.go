@@ -9,8 +9,11 @@ import (
 	"github.com/schemagate/schemagate/sources/object"
 )
 
-// unreadable is the warning of a table that is listed without its columns. The server does not say why.
-const unreadable = "its columns cannot be read: its files are damaged or out of reach, or it has a format or a type that the catalog's connector lacks"
+// The warnings of a table that is listed without its columns. The server does not say why it leaves one out.
+const (
+	leftOut  = "its columns cannot be read: its files are damaged or out of reach, or it has a format or a type that the catalog's connector lacks"
+	failedOn = "its columns cannot be read: asked about it, the server failed or did not answer in time"
+)
 
 func (c *conn) List(ctx context.Context) (sources.NameRules, []sources.TableID, error) {
 	found, err := c.ask(ctx, scope{whole: true}, listing)
@@ -59,8 +62,10 @@ func (r *relation) table(id sources.TableID, types canonicalTypes) sources.Table
 		table.Fields[i] = column.Field
 		table.Fields[i].Type = types.of(column.Type)
 	}
-	if len(r.columns) == 0 {
-		table.Warning = unreadable
+	if r.failed {
+		table.Warning = failedOn
+	} else if len(r.columns) == 0 {
+		table.Warning = leftOut
 	}
 	if r.failed && r.kind == sources.KindTable {
 		table.Kind = sources.KindUnknown // It may be a materialized view.

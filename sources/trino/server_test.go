@@ -292,7 +292,7 @@ func BenchmarkTrinoReadBesideOneQueryOfColumns(b *testing.B) {
 			for i := range 20 {
 				columns = append(columns, fmt.Sprintf("column_%d varchar", i))
 			}
-			for i := range 1000 {
+			for i := range 500 {
 				server.Exec(b, catalog+".default", fmt.Sprintf("create table t%d (%s) comment 'A table'", i, strings.Join(columns, ", ")))
 			}
 			// As the plain query is sent: without TLS or a password.

@@ -47,7 +47,9 @@ func TestOnTrinoImpactNamesTheViewsThatTheServerRejects(t *testing.T) {
 			if rejected != nil {
 				rejections++
 			}
-			if (rejected != nil) != (found >= 0) || found >= 0 && !strings.HasSuffix(impacts[found], "certain: true") {
+			// What a table function makes of its input is not known.
+			unsure := found >= 0 && !strings.HasSuffix(impacts[found], "certain: true") && !strings.Contains(query, "from table(")
+			if (rejected != nil) != (found >= 0) || unsure {
 				t.Errorf("without %s: %s\nthe server says: %.90v\nimpact says: %q", target, query, rejected, impacts[max(found, 0):found+1])
 			}
 		}

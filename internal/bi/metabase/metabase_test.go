@@ -70,10 +70,11 @@ func TestDatabaseAddresses(t *testing.T) {
 	connection := &catalog.Connection{Declaration: catalog.Declaration{Name: "shop_db"}}
 	connection.Config = sources.Config{Dialect: sources.PostgreSQL, Host: "replica", Database: "shop"}
 	for members, want := range map[string]bi.Database{
-		`"engine": "postgres", "details": {"host": "db", "port": 6432, "dbname": "shop"}`: {Dialect: sources.PostgreSQL, Host: "db", Port: 6432, Database: "shop"},
-		`"engine": "sqlserver", "details": {"host": "db", "port": "1434", "db": "shop"}`:  {Dialect: sources.SQLServer, Host: "db", Port: 1434, Database: "shop"},
-		`"engine": "h2", "details": {"db": "file:shop;PASSWORD=s3cret"}`:                  {Scheme: "h2", Host: "shop-db.invalid", Database: "shop-db"},
-		`"engine": "postgres", "details": {"host": "u:s3cret@db"}`:                        {Dialect: sources.PostgreSQL, Host: "replica", Database: "shop"},
+		`"engine": "postgres", "details": {"host": "db", "port": 6432, "dbname": "shop"}`:  {Dialect: sources.PostgreSQL, Host: "db", Port: 6432, Database: "shop"},
+		`"engine": "sqlserver", "details": {"host": "db", "port": "1434", "db": "shop"}`:   {Dialect: sources.SQLServer, Host: "db", Port: 1434, Database: "shop"},
+		`"engine": "starburst", "details": {"host": "db", "port": 443, "catalog": "lake"}`: {Dialect: "TRINO", Host: "db", Port: 443, Database: "lake"},
+		`"engine": "h2", "details": {"db": "file:shop;PASSWORD=s3cret"}`:                   {Scheme: "h2", Host: "shop-db.invalid", Database: "shop-db"},
+		`"engine": "postgres", "details": {"host": "u:s3cret@db"}`:                         {Dialect: sources.PostgreSQL, Host: "replica", Database: "shop"},
 
 		`"engine": "postgres", "details": {"host": "aws-0-eu-west-1.pooler.supabase.com", "user": "bi.prodref", "dbname": "postgres"}`: {
 			Dialect: sources.PostgreSQL, Host: "db.prodref.supabase.co", Database: "postgres",
