@@ -34,6 +34,7 @@ const (
 // kept apart from the schema, so that a new root field fails this test until someone has decided.
 var allowed = map[string]string{
 	"Query.viewer": anyone, "Query.engines": anyone, "Query.tenants": nobody, "Query.tenant": readers, "Query.connection": readers, "Query.asset": readers, "Query.dataset": readers,
+	"Query.dbtProjects": readers, "Query.checkDbt": readers, "Mutation.deleteDbtProject": admins,
 	"Query.biAsset": readers, "Query.assets": readers, "Query.search": readers, "Query.impact": readers, "Subscription.schemaChanged": readers,
 
 	"Mutation.createTenant": nobody, "Mutation.updateTenant": nobody, "Mutation.deleteTenant": nobody,
@@ -125,6 +126,11 @@ func victim(t *testing.T) (gatewaytest.Local, gatewaytest.Client, map[string]str
 	})
 	testserver.Must(t, err)
 
+	project := `{"manifest": {"metadata": {"dbt_schema_version": "https://schemas.getdbt.com/dbt/manifest/v12.json", "project_name": "marts"},
+		"sources": {"source.marts.shop.orders": {"resource_type": "source", "name": "orders"}},
+		"exposures": {"exposure.marts.orders": {"resource_type": "exposure", "name": "orders", "depends_on": {"nodes": ["source.marts.shop.orders"]}}}}}`
+	imported := admin.Do("POST", "/api/v1/dbt?connection=shop", project).Get("id").Str
+
 	job := admin.Must(`{ tenant { jobs { nodes { urn } } } }`).Get("tenant.jobs.nodes.0.urn").Str
 	mapping := `{mappedFields: {shop: {orders: ["id"]}}}`
 	empty := `{json: "{\"structure\": {\"rules\": {\"engine\": \"SQLITE\"}}}"}`
@@ -141,6 +147,7 @@ func victim(t *testing.T) (gatewaytest.Local, gatewaytest.Client, map[string]str
 		"createBiSource.input": `{name: "", tool: METABASE, url: "", secret: ""}`, "updateBiSource.input": biInput,
 		"testNewConnection.input": `{name: "", engine: MYSQL, database: ""}`, "testNewBiSource.input": `{name: "", tool: METABASE, url: "", secret: ""}`,
 		"patchBiSource.name": `"reports"`, "patchBiSource.input": `{owner: "taken over"}`,
+		"checkDbt.target": "{json: " + strconv.Quote(project) + "}", "checkDbt.name": `"marts"`, "checkDbt.namespace": "null", "deleteDbtProject.id": strconv.Quote(imported),
 		"testBiSource.name": `"reports"`, "deleteBiSource.name": `"reports"`, "runBiPull.name": `"reports"`, "deleteJob.urn": strconv.Quote(job),
 	}
 }
@@ -162,7 +169,7 @@ func TestEveryFieldWithEveryRole(t *testing.T) {
 	_, admin, values := victim(t)
 	values["schemaChanged.connection"] = `"nobody"`
 	// Of the mutations, only whether they are let in is of interest, so they must not destroy the rest.
-	for _, name := range []string{"deleteConnection.name", "deleteMapping.name", "deleteBiSource.name", "deleteJob.urn", "revokeApiKey.id"} {
+	for _, name := range []string{"deleteConnection.name", "deleteMapping.name", "deleteBiSource.name", "deleteJob.urn", "deleteDbtProject.id", "revokeApiKey.id"} {
 		values[name] = `"nobody"`
 	}
 	all, walked := walks(values), map[string]bool{}

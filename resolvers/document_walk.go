@@ -92,7 +92,7 @@ func (w *documentWalk) field(field *ast.Field, depth int) {
 		w.rootFields++
 	}
 	size := w.sizeOfArguments(field.Arguments)
-	uploads := slices.Contains([]string{"checkMigration", "checkStructure", "compareStructure"}, field.Name)
+	uploads := slices.Contains([]string{"checkMigration", "checkStructure", "compareStructure", "checkDbt"}, field.Name)
 	if uploads {
 		size /= uploadDiscount
 	}

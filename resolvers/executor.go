@@ -103,7 +103,7 @@ func (r *root) aroundField(ctx context.Context, next graphql.Resolver) (result a
 // mayWait reports whether a field can wait for a source, or for a pull. Those run side by side.
 func mayWait(ctx context.Context, field *graphql.FieldContext) bool {
 	switch field.Field.Name {
-	case "target", "referencedBy", "accounts", "analyzeSql", "asset", "annotationHistory":
+	case "target", "referencedBy", "accounts", "analyzeSql", "asset", "annotationHistory", "checkDbt":
 		return true
 	}
 	if field.Object == "Snapshot" && (field.Field.Name == "tables" || field.Field.Name == "table") {

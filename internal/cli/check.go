@@ -32,6 +32,10 @@ type checkCommand struct {
 	AfterPassword string `group:"In place of files:" help:"The password, to keep it out of that URL." placeholder:"TEXT"`
 	AfterSchema   string `group:"In place of files:" help:"Its schema that stands for the default one, if that is not plain." placeholder:"NAME"`
 
+	DBT       string `name:"dbt" group:"In place of files:" help:"The target folder of a changed dbt project, which is compared with its import." placeholder:"TARGET_DIR"`
+	Namespace string `group:"With --dbt, where the project has several imports:" env:"-" help:"That of the import, in place of --connection." placeholder:"NAMESPACE"`
+	Name      string `group:"With --dbt, where the project has several imports:" env:"-" help:"That of the import." placeholder:"NAME"`
+
 	Var           []string `sep:"none" help:"A placeholder's value. May be repeated." placeholder:"NAME=VALUE"`
 	Allow         []string `sep:"none" help:"A waiver, as in a comment. May be repeated." placeholder:"'KIND NAME: REASON'"`
 	Strict        bool     `help:"Count it as a gap where a routine builds its SQL when it runs."`
@@ -49,15 +53,7 @@ type checkInput struct {
 }
 
 func (c *checkCommand) Run(program *Program) error {
-	input, err := c.readInput(program)
-	if err != nil {
-		return err
-	}
-	run := c.askGateway
-	if c.Connection == "" {
-		run = c.checkHere
-	}
-	outcome, err := run(program, input)
+	outcome, err := c.check(program)
 	if err != nil {
 		return err
 	}
@@ -73,8 +69,24 @@ func (c *checkCommand) Run(program *Program) error {
 	return program.report(false, nil, lines(), found, gaps)
 }
 
+func (c *checkCommand) check(program *Program) (*report.Check, error) {
+	if c.DBT != "" {
+		return c.checkDBT()
+	}
+	input, err := c.readInput(program)
+	if err != nil {
+		return nil, err
+	}
+	if c.Connection == "" {
+		return c.checkHere(program, input)
+	}
+	return c.askGateway(input)
+}
+
 func (c *checkCommand) readInput(program *Program) (input checkInput, err error) {
 	switch {
+	case c.Namespace != "" || c.Name != "":
+		return input, errors.New("--namespace and --name go with --dbt")
 	case (c.Connection == "") == (c.Database == ""):
 		return input, errors.New("name the database with either --connection NAME or --database URL")
 	case isURL(c.Connection):
@@ -110,7 +122,7 @@ const (
 }` + report.Fragments
 )
 
-func (c *checkCommand) askGateway(_ *Program, input checkInput) (_ *report.Check, err error) {
+func (c *checkCommand) askGateway(input checkInput) (_ *report.Check, err error) {
 	query, variables := checkFilesQuery, map[string]any{"connection": c.Connection, "schema": c.Schema, "waivers": c.Allow, "policy": strings.ToUpper(c.CachePolicy)}
 	if input.after != nil {
 		query, variables["afterSchema"] = checkAfterQuery, c.AfterSchema

@@ -32,7 +32,7 @@ type Program struct {
 type commands struct {
 	Serve   serveCommand   `cmd:"" help:"Run the gateway."`
 	Inspect inspectCommand `cmd:"" help:"Print a database's tables and fields. Needs no server."`
-	Check   checkCommand   `cmd:"" help:"Print what a migration would break, with a gateway or without."`
+	Check   checkCommand   `cmd:"" help:"Print what a migration or a changed dbt project would break, with a gateway or without."`
 	Diff    diffCommand    `cmd:"" help:"Print what differs between two connections or databases."`
 	Config  struct {
 		Check configCheckCommand `cmd:"" help:"Report a config file's mistakes, or print its plan."`
@@ -40,7 +40,10 @@ type commands struct {
 
 	Validate validateCommand `cmd:"" group:"Against a running gateway:" help:"Check a mapping file."`
 	Impact   impactCommand   `cmd:"" group:"Against a running gateway:" help:"Print what breaks if a table or a field is dropped."`
-	Run      runCommand      `cmd:"" group:"Against a running gateway:" help:"Run a command, and report it as a job's run."`
+	Import   struct {
+		DBT importDBTCommand `cmd:"" name:"dbt" help:"Import a dbt project from its target folder."`
+	} `cmd:"" group:"Against a running gateway:" help:"Send what another tool knows."`
+	Run runCommand `cmd:"" group:"Against a running gateway:" help:"Run a command, and report it as a job's run."`
 
 	Backup    backupCommand    `cmd:"" group:"Upkeep:" help:"Copy the embedded store to a file. Safe while serving."`
 	Restore   restoreCommand   `cmd:"" group:"Upkeep:" help:"Make a data folder's store from a backup."`

@@ -26,16 +26,19 @@ type remote struct {
 }
 
 func (r *remote) post(ctx context.Context, path string, body any) (*http.Response, error) {
-	if r.Key == "" {
-		return nil, errors.New("there is no API key: set SCHEMAGATE_KEY")
-	}
 	encoded, err := json.Marshal(body)
 	if err != nil {
 		return nil, err
 	}
 	// A gateway takes a large migration or structure only compressed.
 	const small = 512 << 10
-	compress := len(encoded) > small && path == "/graphql"
+	return r.postJSON(ctx, path, encoded, len(encoded) > small && path == "/graphql")
+}
+
+func (r *remote) postJSON(ctx context.Context, path string, encoded []byte, compress bool) (*http.Response, error) {
+	if r.Key == "" {
+		return nil, errors.New("there is no API key: set SCHEMAGATE_KEY")
+	}
 	if compress {
 		var compressed bytes.Buffer
 		writer := gzip.NewWriter(&compressed)
@@ -80,12 +83,16 @@ func (r *remote) query(document string, variables map[string]any, data any) erro
 		}
 	}
 	if json.NewDecoder(response.Body).Decode(&reply) != nil || len(reply.Errors)+len(reply.Data) == 0 {
-		return fmt.Errorf("%s answered %s, and not as a schemagate gateway does", response.Request.URL.Host, response.Status)
+		return notAGateway(response)
 	}
 	if len(reply.Errors) > 0 {
 		return fault.New(reply.Errors[0].Extensions.Code, "%s", oneLine(reply.Errors[0].Message))
 	}
 	return json.Unmarshal(reply.Data, data)
+}
+
+func notAGateway(response *http.Response) error {
+	return fmt.Errorf("%s answered %s, and not as a schemagate gateway does", response.Request.URL.Host, response.Status)
 }
 
 // readInput reads a file, or standard input for "-".

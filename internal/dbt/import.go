@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"sync"
 
 	"github.com/schemagate/schemagate/internal/budget"
 	"github.com/schemagate/schemagate/internal/catalog"
@@ -186,10 +187,13 @@ func (i *Import) notes(resolution *project.Resolution, target *artifact.Target, 
 func (i *Import) records(ctx context.Context, p *project.Project, resolution *project.Resolution) (*contents, error) {
 	all := &contents{own: journal.Encode(i), graph: map[string][]byte{}, nodes: map[string][]byte{}}
 	account := budget.Of(ctx)
-	for _, n := range resolution.Nodes {
+	var adding sync.Mutex
+	return all, project.InHalves(resolution.Nodes, func(n *project.Resolved) error {
 		size := 0
 		add := func(to map[string][]byte, kind journal.Kind, facts any) {
 			body := journal.Encode(facts)
+			adding.Lock()
+			defer adding.Unlock()
 			to[kind.ID(i.ID, n.ID)], size = body, size+len(body)
 		}
 		add(all.nodes, nodeRecord, n.Node)
@@ -204,9 +208,6 @@ func (i *Import) records(ctx context.Context, p *project.Project, resolution *pr
 		}
 		// The store copies each body, and reads the one that it replaces.
 		const copies = 3
-		if err := cmp.Or(account.Work(), account.Hold(copies*size)); err != nil {
-			return nil, err
-		}
-	}
-	return all, nil
+		return cmp.Or(account.Work(), account.Hold(copies*size))
+	})
 }

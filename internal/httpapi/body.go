@@ -20,7 +20,7 @@ const (
 	maxBodyBytes = 1 << 20
 	// maxEventBytes holds both as sent and as inflated.
 	maxEventBytes = 16 << 20
-	// maxUploadBytes is for a compressed request with a migration or a structure in it.
+	// maxUploadBytes is for a compressed request with a migration, a structure or a dbt project in it.
 	maxUploadBytes = 64 << 20
 	// The memory that one byte of a body may come to, once decoded.
 	bytesPerJSONByte, bytesPerEventByte = 24, 8
@@ -64,10 +64,10 @@ func readAll(ctx context.Context, body io.Reader, bytesPerByte int) ([]byte, err
 }
 
 func readEvents(w http.ResponseWriter, r *http.Request) ([]byte, error) {
-	return readEncoded(w, r, maxEventBytes)
+	return readEncoded(w, r, maxEventBytes, bytesPerEventByte)
 }
 
-func readEncoded(w http.ResponseWriter, r *http.Request, limit int64) ([]byte, error) {
+func readEncoded(w http.ResponseWriter, r *http.Request, limit int64, bytesPerByte int) ([]byte, error) {
 	body := http.MaxBytesReader(w, r.Body, limit)
 	switch encoding := strings.ToLower(r.Header.Get("Content-Encoding")); encoding {
 	case "", "identity":
@@ -80,7 +80,7 @@ func readEncoded(w http.ResponseWriter, r *http.Request, limit int64) ([]byte, e
 	default:
 		return nil, fault.New(fault.BadUserInput, "Content-Encoding must be gzip, or left out")
 	}
-	return readAll(r.Context(), body, bytesPerEventByte)
+	return readAll(r.Context(), body, bytesPerByte)
 }
 
 func decodeBody(w http.ResponseWriter, r *http.Request, into any) error {
@@ -96,7 +96,7 @@ func decodeOperation(w http.ResponseWriter, r *http.Request, into any) error {
 	if !strings.EqualFold(r.Header.Get("Content-Encoding"), "gzip") {
 		return decodeBody(w, r, into)
 	}
-	content, err := readEncoded(w, r, maxUploadBytes)
+	content, err := readEncoded(w, r, maxUploadBytes, bytesPerEventByte)
 	if err != nil {
 		return err
 	}
@@ -107,12 +107,13 @@ func decodeOperation(w http.ResponseWriter, r *http.Request, into any) error {
 		}
 	}
 	discount(variables.Get("structure.json"))
+	discount(variables.Get("target.json"))
 	variables.Get("files").ForEach(func(_, file gjson.Result) bool {
 		discount(file.Get("sql"))
 		return true
 	})
 	if rest > maxBodyBytes {
-		return fault.New(fault.LimitExceeded, "the body is larger than the limit of %d MiB, apart from the texts in the variables files and structure", maxBodyBytes>>20)
+		return fault.New(fault.LimitExceeded, "the body is larger than the limit of %d MiB, apart from the texts in the variables files, structure and target", maxBodyBytes>>20)
 	}
 	if err := budget.Of(r.Context()).Hold(bytesPerJSONByte * rest); err != nil {
 		return err

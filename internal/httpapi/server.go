@@ -56,6 +56,7 @@ func New(options Options) http.Handler {
 	mux.Handle("GET /v1/management/connections/{name}/schema", route(s, usecase.Caller.Reader, s.connectionSchema))
 	mux.Handle("POST /api/v1/lineage", route(s, usecase.Caller.Producer, s.pushing(s.lineageEvent)))
 	mux.Handle("POST /api/v1/lineage/batch", route(s, usecase.Caller.Producer, s.pushing(s.lineageBatch)))
+	mux.Handle("POST /api/v1/dbt", route(s, usecase.Caller.Producer, s.pushing(s.importDBT)))
 	mux.Handle("POST /session", s.anonymous(s.signIn))
 	mux.Handle("DELETE /session", s.plain(s.signOut))
 	mux.Handle("GET /metrics", s.operatorOnly(options.Metrics.Handler(options.Catalog)))

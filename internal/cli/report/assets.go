@@ -15,7 +15,7 @@ import (
 	"github.com/schemagate/schemagate/internal/lineage"
 )
 
-// Fragments ask a gateway for an [Affected] and an [Asset].
+// Fragments ask a gateway for an [Affected] and an [Asset]. An exposure's url may be null, and so needs another key than the others'.
 const Fragments = `
 fragment Listed on Affected { distance reason certain silentSince fault path { urn } asset { ...Shown } }
 fragment Shown on Asset {
@@ -29,6 +29,7 @@ fragment Shown on Asset {
   ... on Chart { url }
   ... on Dashboard { url }
   ... on BiQuery { purpose url }
+  ... on Exposure { URL: url }
 }`
 
 // Asset is what a report says of one.

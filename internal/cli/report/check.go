@@ -88,6 +88,29 @@ func (c *Check) Complete(connection string, strict bool) {
 	c.strict = strict
 }
 
+// MoveFiles gives each file another name.
+func (c *Check) MoveFiles(moved func(file string) string) {
+	move := func(p *Place) {
+		if p.File != "" {
+			p.File = moved(p.File)
+		}
+	}
+	for i := range c.Findings {
+		move(&c.Findings[i].Place)
+	}
+	for i := range c.Changes {
+		move(&c.Changes[i].Place)
+	}
+	c.Gaps = nil
+	for i := range c.GapDetails {
+		gap := &c.GapDetails[i]
+		move(&gap.Place)
+		if gap.Waiver == "" {
+			c.Gaps = append(c.Gaps, gap.before(gap.Message))
+		}
+	}
+}
+
 func orEmpty[T any](list []T) []T {
 	if list == nil {
 		return []T{}

@@ -67,7 +67,6 @@ type Node struct {
 	Tags        Words             `json:"tags,omitempty"`
 	Meta        Meta              `json:"meta,omitzero"`
 	SourceMeta  Meta              `json:"source_meta,omitzero"`
-	SourceName  string            `json:"source_name,omitempty"`
 	Group       string            `json:"group,omitempty"`
 
 	// Of an exposure; the owner also of a group.
@@ -116,7 +115,6 @@ type Config struct {
 // Column is one that the project's YAML lists, whether or not the table has it.
 type Column struct {
 	Description string `json:"description,omitempty"`
-	DataType    string `json:"data_type,omitempty"`
 	Tags        Words  `json:"tags,omitempty"`
 	Config      struct {
 		Tags Words `json:"tags,omitempty"`
@@ -127,6 +125,15 @@ type Column struct {
 type Element struct {
 	Name string `json:"name"`
 	Expr Words  `json:"expr,omitempty"`
+}
+
+// UnmarshalJSON also takes a bare name, which is how a metric of v9 lists its dimensions.
+func (e *Element) UnmarshalJSON(data []byte) error {
+	if data[0] == '"' {
+		return json.Unmarshal(data, &e.Name)
+	}
+	type plain Element
+	return json.Unmarshal(data, (*plain)(e))
 }
 
 // Macro is known only well enough to tell that it has changed.

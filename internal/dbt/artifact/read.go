@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -84,67 +85,33 @@ func readFile(path, kind string, into any, metadata *Metadata) error {
 	}
 	// Without a byte order mark this copies, and cannot fail.
 	content, _, _ = transform.Bytes(unicode.BOMOverride(transform.Nop), content)
-	err = json.Unmarshal(content, into)
-	// Another version, or another file, explains a value of the wrong type.
-	if _, syntax := errors.AsType[*json.SyntaxError](err); !syntax {
-		if err := metadata.check(path, kind); err != nil {
-			return err
-		}
+	return decodeChecked(path, content, into, func() error { return metadata.check(path, kind) })
+}
+
+func decodeChecked(name string, content []byte, into any, check func() error) error {
+	if !decode(content, into) {
+		return explain(name, content, into, check)
 	}
-	return explain(path, content, err)
+	return check()
 }
 
 // Decode reads the JSON form, in which the two files may be whole.
 func Decode(content []byte) (*Target, error) {
 	t := &Target{}
-	err := json.Unmarshal(content, t)
-	switch _, syntax := errors.AsType[*json.SyntaxError](err); {
-	case syntax:
-		return nil, explain("the body", content, err)
-	case t.Manifest == nil:
-		return nil, fault.New(fault.BadUserInput, `the body must be {"manifest": …, "catalog": …}, of which the catalog may be left out`)
-	}
-	if err := t.Manifest.Metadata.check(manifestFile, "manifest"); err != nil {
+	if err := decodeChecked("the body", content, t, t.checkVersions); err != nil {
 		return nil, err
-	}
-	if t.Catalog != nil {
-		if err := t.Catalog.Metadata.check(catalogFile, "catalog"); err != nil {
-			return nil, err
-		}
-	}
-	if err != nil {
-		return nil, explain("the body", content, err)
 	}
 	return t, t.validate()
 }
 
-// Footprint is the most memory that decoding takes. Two bytes can make a whole node.
-func Footprint(content []byte) int {
-	const bytesPerObject, bytesPerElement = 400, 48
-	return len(content) + bytesPerObject*bytes.Count(content, []byte("{")) + bytesPerElement*bytes.Count(content, []byte(","))
-}
-
-// explain never repeats the content, which holds SQL.
-func explain(name string, content []byte, err error) error {
-	syntax, isSyntax := errors.AsType[*json.SyntaxError](err)
-	mismatch, isMismatch := errors.AsType[*json.UnmarshalTypeError](err)
-	switch {
-	case err == nil:
-		return nil
-	case len(bytes.TrimSpace(content)) == 0:
-		return fault.New(fault.BadUserInput, "%s is empty", name)
-	case isMismatch:
-		return fault.New(fault.BadUserInput, "%s is not as dbt writes it: %s has the wrong JSON type, near byte %d", name, mismatch.Field, mismatch.Offset)
-	case !isSyntax:
-		return fault.New(fault.BadUserInput, "%s is not as dbt writes it", name)
-	case bytes.HasPrefix(content, []byte{0x1f, 0x8b}), bytes.HasPrefix(content, []byte("PK")):
-		return fault.New(fault.BadUserInput, "%s is compressed: unpack it", name)
-	case bytes.IndexByte(content[:min(len(content), 4)], 0) >= 0:
-		return fault.New(fault.BadUserInput, "%s holds NUL bytes: save it as UTF-8", name)
-	case syntax.Offset >= int64(len(content)) && !bytes.Contains([]byte(syntax.Error()), []byte("after top-level")):
-		return fault.New(fault.BadUserInput, "%s is cut off after %d bytes: dbt may still have been writing it, or its download failed", name, len(content))
+func (t *Target) checkVersions() error {
+	if t.Manifest == nil {
+		return fault.New(fault.BadUserInput, `the body must be {"manifest": …, "catalog": …}, of which the catalog may be left out`)
 	}
-	return fault.New(fault.BadUserInput, "%s is not valid JSON at line %d, byte %d", name, 1+bytes.Count(content[:syntax.Offset], []byte("\n")), syntax.Offset)
+	if err := t.Manifest.Metadata.check(manifestFile, "manifest"); err != nil || t.Catalog == nil {
+		return err
+	}
+	return t.Catalog.Metadata.check(catalogFile, "catalog")
 }
 
 var schemaVersion = regexp.MustCompile(`/([a-z-]{1,40})/v(\d{1,4})(?:\.json|/)`)
@@ -200,6 +167,11 @@ func (t *Target) catalogFits() bool {
 		}
 	}
 	return false
+}
+
+// DropTests leaves out what an import has no use for.
+func (t *Target) DropTests() {
+	maps.DeleteFunc(t.Manifest.Nodes, func(_ string, n Node) bool { return n.ResourceType == "test" })
 }
 
 // Encode gives the JSON form.

@@ -49,8 +49,7 @@ func InputsOf(analysis sqlflow.Analysis, identify func(Name) (id string, table N
 		byRef[read.TableRef] = input
 	}
 	for _, flow := range analysis.Flows {
-		// A column that a star brings in and nothing takes up is not used.
-		if input := byRef[flow.From]; input != nil && (flow.ToField != "" || !flow.Star) {
+		if input := byRef[flow.From]; input != nil {
 			input.Flows = append(input.Flows, Flow{flow.FromField, flow.ToField, !flow.Direct, flow.Star, flow.Guessed})
 		}
 	}

@@ -11,6 +11,8 @@ import (
 	"strings"
 	"time"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/schemagate/schemagate/internal/asset"
 	"github.com/schemagate/schemagate/internal/budget"
 	"github.com/schemagate/schemagate/internal/dbt/artifact"
@@ -59,6 +61,7 @@ func Read(ctx context.Context, t *artifact.Target, fallback sources.Dialect) (*P
 	for _, group := range t.Manifest.Groups {
 		r.owners[group.Name] = group.Owner.String()
 	}
+	var toParse []*Node
 	for _, id := range slices.Sorted(maps.Keys(r.resources)) {
 		raw := r.resources[id]
 		kind := kindOf(raw)
@@ -70,13 +73,27 @@ func Read(ctx context.Context, t *artifact.Target, fallback sources.Dialect) (*P
 			return nil, err
 		}
 		if !kind.Probes() {
-			if err := p.parse(ctx, n); err != nil {
-				return nil, err
-			}
+			toParse = append(toParse, n)
 		}
 		p.Nodes[id] = n
 	}
-	return p, nil
+	return p, InHalves(toParse, func(n *Node) error { return p.parse(ctx, n) })
+}
+
+// InHalves does work for each item, on two cores. More would take those of a gateway's other callers.
+func InHalves[T any](items []T, work func(T) error) error {
+	var halves errgroup.Group
+	for half := range slices.Chunk(items, len(items)/2+1) {
+		halves.Go(func() error {
+			for _, item := range half {
+				if err := work(item); err != nil {
+					return err
+				}
+			}
+			return nil
+		})
+	}
+	return halves.Wait()
 }
 
 // parse reduces a node's SQL, if it has any, at the expense of the context's account.
@@ -127,7 +144,7 @@ func (r *reader) node(id string, kind Kind, raw *artifact.Node) *Node {
 	if raw.Package == r.Name {
 		n.File = strings.ReplaceAll(raw.File, `\`, "/")
 	}
-	if !n.Python {
+	if !n.Python && (kind == Model || kind == Snapshot || kind == Test) {
 		n.SQL = raw.CompiledCode
 	}
 	switch kind {

@@ -108,7 +108,7 @@ func (r *resolver) visit(n *Node) error {
 	}
 	resolved := &Resolved{Node: n}
 	if n.Script != nil {
-		if err := r.analyze(resolved); err != nil {
+		if err := r.analyze(resolved, nil); err != nil {
 			return err
 		}
 	}
@@ -155,6 +155,8 @@ func (r *resolver) idOf(name Name, reader *Node) string {
 type scope struct {
 	*resolver
 	reader *Node
+	// itself is the reader's own table, or nil.
+	itself *sources.Table
 }
 
 func (s scope) Table(name []sources.Identifier) *sources.Table {
@@ -167,6 +169,9 @@ func (s scope) Table(name []sources.Identifier) *sources.Table {
 			s.outsideTables[full.String()] = table
 		}
 		return table
+	}
+	if id == s.reader.ID {
+		return s.itself
 	}
 	n := s.ByID[id]
 	if n == nil || !n.Complete {
@@ -210,7 +215,8 @@ func TopLevel(columns []sources.Field) []sources.Field {
 	})
 }
 
-func (r *resolver) analyze(n *Resolved) (err error) {
+// analyze takes nil where the node's own table is not known yet.
+func (r *resolver) analyze(n *Resolved, itself *sources.Table) (err error) {
 	account, held := budget.Of(r.ctx), 0
 	r.work += workPerNode + workPerByte*len(n.SQL)
 	afford := func(work int) bool {
@@ -219,7 +225,7 @@ func (r *resolver) analyze(n *Resolved) (err error) {
 		return err == nil && r.work > 0
 	}
 	var analysis sqlflow.Analysis
-	if in := (scope{r, n.Node}); r.Faults {
+	if in := (scope{r, n.Node, itself}); r.Faults {
 		resolution := n.Script.ResolveCode(sources.Ref{}, nil, in, func(sources.ObjectID) *sqlflow.Script { return nil }, afford)
 		analysis, n.Faults = resolution.Analysis, resolution.Faults
 	} else {
@@ -237,7 +243,13 @@ func (r *resolver) analyze(n *Resolved) (err error) {
 		return id, Qualify(r.Dialect, name, n.Table)
 	})
 	// An incremental model reads itself to find what is new.
-	n.Inputs = slices.DeleteFunc(n.Inputs, func(input *Input) bool { return input.ID == n.ID })
+	isItself := func(input *Input) bool { return input.ID == n.ID }
+	if err == nil && itself == nil && (n.Whole || len(n.Catalog) > 0) && slices.ContainsFunc(n.Inputs, isItself) {
+		itself = r.newTable(n.Name, r.Union(n.Selected, n.Catalog))
+		*n = Resolved{Node: n.Node}
+		return r.analyze(n, itself)
+	}
+	n.Inputs = slices.DeleteFunc(n.Inputs, isItself)
 	for _, input := range n.Inputs {
 		for i, flow := range input.Flows {
 			input.Flows[i].To = spellings[flow.To]

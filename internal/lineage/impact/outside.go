@@ -81,9 +81,13 @@ func (s *spread) exitSteps(exits []Exit) (steps []*step) {
 			continue
 		}
 		s.databases[from.Database], from.Field = true, from.FieldKey(exit.Field)
-		if exit.Change == "" {
+		switch {
+		case exit.Change == "":
 			from.effect = stalls
-		} else {
+		case from.parent != nil:
+			from.effect, from.reason = vanishes, exit.Reason
+			fallthrough
+		default:
 			s.noteUnseenUses(&from)
 		}
 		steps = append(steps, &from)
