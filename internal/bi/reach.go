@@ -20,6 +20,15 @@ func (d Database) ReachedBy(c *catalog.Connection) bool {
 	return identity.Reaches(c, d.config())
 }
 
+// Grammar is the dialect in which its SQL is read. One that folds names is left out,
+// since a tool spells a warehouse's columns in a case of its own.
+func (d Database) Grammar() sources.Dialect {
+	if dialect, _ := sources.AnyDialectOf(d.Scheme); d.Dialect == "" && dialect.Traits().Driverless && dialect.Traits().Fields == sources.IgnoreCase {
+		return dialect
+	}
+	return d.Dialect
+}
+
 func (d Database) config() sources.Config {
 	return sources.Config{Dialect: d.Dialect, Host: d.Host, Port: d.Port, Database: d.Database}
 }

@@ -77,6 +77,27 @@ func TestLargeStatementsWithinTheLimits(t *testing.T) {
 	}
 }
 
+// The text is flat, and the model would be deep or large.
+func TestWarehouseSyntaxIsBounded(t *testing.T) {
+	defer debug.SetMaxStack(debug.SetMaxStack(64 << 20))
+	for name, c := range map[string]struct{ dialect, sql string }{
+		"pipes":      {"bigquery", "from orders" + strings.Repeat(" |> select id", 2_000)},
+		"unpivots":   {"snowflake", "select * from orders" + strings.Repeat(" unpivot (id for k in (id))", 5_000)},
+		"lambdas":    {"spark", "select " + nested("f(x -> ", "id", ")", 150) + " from orders"},
+		"intervals":  {"bigquery", "select " + nested("interval 1 + ", "id", " day", 2_000) + " from orders"},
+		"types":      {"bigquery", "select cast(id as " + nested("struct<a ", "int64", ">", 2_000) + ") from orders"},
+		"branches":   {"bigquery", strings.Repeat("else ", 50_000) + "select id from orders"},
+		"pivot":      {"spark", "select * from orders pivot (" + strings.Repeat("sum(id), ", 3_000) + "sum(id) for status in (" + strings.Repeat("1, ", 9_000) + "1))"},
+		"insert all": {"snowflake", "insert all " + strings.Repeat("into t ", 9_000) + "select " + strings.Repeat("id, ", 9_000) + "id from orders"},
+	} {
+		script, _ := stored(t, sqlflow.Parse(dialects[c.dialect], c.sql))
+		got := facts(script.Resolve(shopIn(dialects[c.dialect])))
+		if !slices.ContainsFunc(got, func(fact string) bool { return strings.EqualFold(fact, "uncertain: orders") }) {
+			t.Errorf("%s: got %.200q", name, got)
+		}
+	}
+}
+
 func TestResolvingIsBounded(t *testing.T) {
 	recursive := "select id from orders"
 	for range 40 {
@@ -127,7 +148,7 @@ func TestTemplateWithMoreBranchesThanVariants(t *testing.T) {
 }
 
 func FuzzParse(f *testing.F) {
-	names := []string{"postgres", "mysql", "tsql", "sqlite", "oracle", "ordinary"}
+	names := []string{"postgres", "mysql", "tsql", "sqlite", "oracle", "ordinary", "snowflake", "bigquery", "spark", "trino", "redshift"}
 	for _, e := range readCorpus(f) {
 		f.Add(uint8(slices.Index(names, strings.TrimSuffix(e.file, "-templates"))), e.sql)
 	}

@@ -15,17 +15,18 @@ import (
 	"github.com/schemagate/schemagate/internal/sqlflow"
 	"github.com/schemagate/schemagate/internal/testserver"
 	"github.com/schemagate/schemagate/sources"
+	"github.com/schemagate/schemagate/sources/syntax"
 )
 
 // peerExamples picks what sqlglot's lineage can answer: one query, perhaps under an INSERT or CREATE,
-// that the corpus expects to resolve in full.
+// that the corpus expects to resolve in full. The warehouses' dialects are compared on dbt's models.
 func peerExamples(t testing.TB) (examples []example) {
 	for _, e := range readCorpus(t) {
 		sql := strings.ToLower(strings.TrimSuffix(e.sql, ";"))
 		has := func(words ...string) bool {
 			return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(sql, word) })
 		}
-		if e.dialect != "" && !strings.HasSuffix(e.file, "-templates") && !slices.Contains(e.want, "problem") && !strings.HasPrefix(e.name, "digest") &&
+		if e.dialect.Traits().Family != syntax.Standard && !strings.HasSuffix(e.file, "-templates") && !slices.Contains(e.want, "problem") && !strings.HasPrefix(e.name, "digest") &&
 			has("select") && !has(";", "\ngo", "update ", "delete ", "merge ", "report set ", "create temp", ") values (") {
 			examples = append(examples, e)
 		}

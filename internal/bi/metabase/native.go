@@ -46,7 +46,7 @@ func (u usage) native(s *stage, database int, passes bool) {
 		t.useCards(sql, passes)
 		sql = standInPattern.ReplaceAllStringFunc(sql, t.emptyResult)
 	}
-	from := bi.Origin{Database: place, SQL: u.Parse(place.Dialect, sql)}
+	from := bi.Origin{Database: place, SQL: u.Parse(place.Grammar(), sql)}
 	u.Read(from)
 	u.scripts[s] = from
 }

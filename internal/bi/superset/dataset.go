@@ -79,7 +79,7 @@ var datasetMacro = regexp.MustCompile(`\{\{[^}]*?\bdataset\(\s*(?:dataset_id\s*=
 func (p *pull) addDataset(d *dataset) {
 	uses, from := p.harvest.NewUses(), bi.Origin{Database: d.place}
 	if d.virtual() {
-		from.SQL = uses.Parse(d.place.Dialect, d.SQL)
+		from.SQL = uses.Parse(d.place.Grammar(), d.SQL)
 	} else {
 		from.Table = sources.TableID{Namespace: stored(d.place.Dialect, d.Schema), Name: stored(d.place.Dialect, d.Name)}
 	}

@@ -131,7 +131,7 @@ func (p *pull) addReport(r report) {
 }
 
 func readSQL(uses *bi.Uses, database bi.Database, sql string) {
-	uses.Read(bi.Origin{Database: database, SQL: uses.Parse(database.Dialect, sql)})
+	uses.Read(bi.Origin{Database: database, SQL: uses.Parse(database.Grammar(), sql)})
 }
 
 // addQuery takes the path of the query's page, with a verb for its id.

@@ -117,6 +117,8 @@ type Call struct {
 	Element string `json:"each,omitempty"`
 	// Spreads is set where the columns are the fields of the argument's elements.
 	Spreads bool `json:"spread,omitempty"`
+	// Counts is set where its column numbers the elements of the other calls.
+	Counts bool `json:"count,omitempty"`
 	// Guessed is set where it is not known which arguments a column derives from.
 	Guessed bool `json:"guess,omitempty"`
 }
@@ -182,6 +184,8 @@ type Term struct {
 	Indirect bool   `json:"i,omitempty"`
 	Lookup   Lookup `json:"l,omitempty"`
 
+	// Exists is set where only the rows of Query count, and not what a star brings.
+	Exists bool `json:"any,omitempty"`
 	// Members are the fields of a struct that is built here. A name that was written as a string is a [Mask].
 	Members []Item `json:"struct,omitempty"`
 	// Inner is the expression that Field is picked from.

@@ -73,8 +73,11 @@ func (r *resolver) source(source *model.Source, outer, left *scope) (*relation, 
 }
 
 func (r *resolver) calls(source *model.Source, left *scope) *relation {
-	result := &relation{}
+	result, counter := &relation{}, -1
 	for _, call := range source.Calls {
+		if call.Counts {
+			counter = len(result.Columns)
+		}
 		value := r.value(call.Args, left, false)
 		origins := value.Origins
 		if call.Guessed {
@@ -103,6 +106,9 @@ func (r *resolver) calls(source *model.Source, left *scope) *relation {
 		if len(call.Columns) == 0 || len(source.Calls) == 1 && len(source.Columns) > len(call.Columns) {
 			result.Columns = append(result.Columns, column{Origins: origins, Open: true})
 		}
+	}
+	if counter >= 0 && counter < len(result.Columns) {
+		result.Columns[counter].Origins = r.AllOrigins(result.Columns)
 	}
 	return result
 }

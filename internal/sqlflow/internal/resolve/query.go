@@ -149,6 +149,9 @@ func (r *resolver) subquery(term *model.Term, s *scope) column {
 	if term.Indirect { // EXISTS (SELECT * …) needs no column that is not known
 		result.Columns = slices.DeleteFunc(slices.Clone(result.Columns), trace.IsOpen)
 	}
+	if term.Exists && !r.ByID {
+		return column{Origins: result.Shape} // What it selects by name has been mentioned.
+	}
 	value := column{Origins: r.Union(r.AllOrigins(result.Columns), result.Shape)}
 	if r.Dialect.Structs && term.Outer {
 		value.Members = r.Steered(result.Columns, result.Shape)

@@ -188,6 +188,7 @@ func (p *parser) keyword() (terms model.Expr, is bool) {
 	case key == "exists" && p.is(1, "(") && p.startsQuery(p.at+2):
 		p.skip(1)
 		terms, _ = p.parenthesized()
+		terms[0].Exists = true
 		return terms.Indirect(), true
 	case constants[key], sessionValues[key] && !sqlite, key == "user" && !p.dialect.UserIsName && p.dialect.Dialect != "":
 		p.skip(1)
