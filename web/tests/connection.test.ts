@@ -21,6 +21,7 @@ test("add PostgreSQL, migrate it, see the diff", async ({ page, gateway, postgre
   await expect(page.getByRole("alert")).toContainText("Authentication");
   await input(page, "Password").fill(settings.password);
   await button(page, "Test and add").click();
+  await page.getByText("Added and pulled").waitFor();
   await link(page, "Open billing").click();
   await expect(link(page, "invoices")).toBeVisible();
 

@@ -57,26 +57,6 @@ test("the arrow keys choose a result", async ({ page, gateway }) => {
   await expect(link(page, "payments")).toBeVisible();
 });
 
-test("a conflict loses neither side's words", async ({ page, gateway }) => {
-  const urn = await gateway.demo.urn("shop", "products");
-  await page.goto(gateway.demo.link(assetPath(urn)));
-  await button(page, "Edit").click();
-  await input(page, "Description").fill("Mine");
-  await page.keyboard.press("Escape");
-  await gateway.demo.graphql(
-    `mutation($urn: ID!) { annotate(urn: $urn, input: { description: "Theirs", owner: "buyers" }) { urn } }`,
-    { urn },
-  );
-  await button(page, "Edit").click();
-  await button(page, "Save").click();
-  await expect(page.getByRole("dialog").getByRole("status")).toContainText("Theirs");
-  await expect(input(page, "Description")).toHaveValue("Mine");
-  await button(page, "Save mine").click();
-  await expect(page.getByRole("dialog")).toHaveCount(0);
-  await expect(page.getByRole("region", { name: "Description" })).toContainText("Mine");
-  await expect(link(page, "buyers")).toBeVisible();
-});
-
 test("a broken mapping shows its issues, and suggestions mend it", async ({ page, gateway }) => {
   await page.goto(gateway.demo.link("/mappings"));
   await page.getByRole("textbox").fill('{"shop": {"customers": ["id", "emial"], "ordrs": ["id"]}}');

@@ -76,6 +76,7 @@ test("a BI tool is added, and leads from a dashboard to the field behind it", as
     await input(page, "Address").fill(metabase.url);
     await input(page, "Password or API key").fill("key");
     await button(page, "Test and add").click();
+    await page.getByText("Added and pulled").waitFor();
     await link(page, "Open metabase").click();
   } finally {
     metabase.stop();

@@ -1,10 +1,15 @@
 import { request } from "../api/client";
 import { useAction } from "../api/queries";
 import { switchTenant } from "../api/session";
+import { listField } from "../edit/fields";
 import { CreateTenantDocument } from "../generated/graphql";
 import { Form, Labelled, type FormValue } from "../ui/Form";
 import { ErrorNotice } from "../ui/Notice";
 import { splitList } from "../ui/text";
+
+export const tenantFields = { name: { label: "Name" }, allowedNetworks: listField("Allowed networks") };
+
+export const networksHint = "CIDR ranges that the tenant’s own admins may connect to, with commas between.";
 
 export function TenantForm() {
   const create = useAction(async (value: FormValue) => {
@@ -25,10 +30,7 @@ export function TenantForm() {
           <input name="name" autoComplete="off" />
         </Labelled>
       </div>
-      <Labelled
-        label="Allowed networks"
-        hint="CIDR ranges that the tenant’s own admins may connect to, with commas between."
-      >
+      <Labelled label="Allowed networks" hint={networksHint}>
         <input name="networks" placeholder="None" />
       </Labelled>
       <ErrorNotice error={create.error} />

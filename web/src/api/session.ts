@@ -1,3 +1,4 @@
+import { sweepDrafts } from "../edit/drafts";
 import {
   SessionDocument,
   TenantNameDocument,
@@ -9,6 +10,8 @@ import { putTenantInAddress, tenantInAddress, withoutTenant, withTenant } from "
 import { actAsTenant, allPages, ApiError, bodyOf, hasCode, request, send } from "./client";
 
 export interface Session {
+  /** As the audit log calls the caller. */
+  user: string;
   role: Role;
   operator: boolean;
   engines: EngineInfoFragment[];
@@ -33,6 +36,7 @@ async function tenantOf({ operator, role }: Pick<Session, "operator" | "role">) 
 export async function loadSession(): Promise<Session | null> {
   try {
     const { viewer, engines } = await request(SessionDocument, {});
+    sweepDrafts(viewer.user);
     const tenant = await tenantOf(viewer);
     const session = { ...viewer, engines, tenant };
     if (!tenant) return session;
@@ -60,6 +64,7 @@ export const signIn = (key: string) => changeSession("POST", { key });
 
 export async function signOut(next = "/") {
   await changeSession("DELETE");
+  sweepDrafts();
   for (const key of Object.keys(localStorage)) {
     if (key.startsWith("graphiql:") || key === tenantStorageKey) localStorage.removeItem(key);
   }

@@ -1,11 +1,7 @@
-import { useState } from "react";
 import type { AssetFragment } from "../generated/graphql";
 import { paths } from "../shell/paths";
 import { Link } from "../shell/router";
-import { useSession } from "../shell/SessionGate";
-import { Icon } from "../ui/Icon";
-import { Time } from "../ui/Time";
-import { AnnotationEditor } from "./AnnotationEditor";
+import { Description } from "./Description";
 import { SourceTexts } from "./SourceTexts";
 
 export function Tags({ tags = [] }: { tags?: string[] }) {
@@ -31,33 +27,10 @@ export function Meaning({ text, tags = [] }: { text: string | null | undefined; 
 
 /** What people wrote about an asset, beside what its source says. */
 export function About({ asset }: { asset: AssetFragment }) {
-  const { canEdit } = useSession();
-  const [editing, setEditing] = useState(false);
-  const { annotation } = asset;
   return (
     <div className="about card">
-      <section aria-label="Description">
-        <div className="row">
-          <h2>Description</h2>
-          {annotation && (
-            <small>
-              edited <Time at={annotation.updatedAt} />
-            </small>
-          )}
-          {canEdit && (
-            <button className="quiet push" onClick={() => setEditing(true)}>
-              <Icon name="edit" /> Edit
-            </button>
-          )}
-        </div>
-        {annotation?.description ? (
-          <p className="prose">{annotation.description}</p>
-        ) : (
-          <p className="muted">Nobody has described this yet.</p>
-        )}
-      </section>
+      <Description asset={asset} />
       <SourceTexts asset={asset} />
-      {editing && <AnnotationEditor asset={asset} onClose={() => setEditing(false)} />}
     </div>
   );
 }

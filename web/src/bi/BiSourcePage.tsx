@@ -1,41 +1,41 @@
 import { request } from "../api/client";
-import { useAction, useApi } from "../api/queries";
+import { useApi } from "../api/queries";
 import { useRuns } from "../api/useRuns";
 import { AssetList } from "../asset/AssetLink";
 import { ToolLink } from "../asset/AssetPage";
 import { Freshness } from "../connection/Freshness";
 import { PullNotices } from "../connection/PullNotices";
 import { PullRuns } from "../connection/PullRuns";
-import { TestResult } from "../connection/TestResult";
 import {
   BiPullsDocument,
   DashboardsDocument,
   DeleteBiSourceDocument,
   StartBiPullDocument,
-  TestBiSourceDocument,
   type BiSourceFragment,
 } from "../generated/graphql";
+import { paths } from "../shell/paths";
 import { navigate } from "../shell/router";
 import { useSession } from "../shell/SessionGate";
 import { ActionButton } from "../ui/ActionButton";
 import { Loaded, NoSuchPage } from "../ui/Loaded";
-import { ErrorNotice, Notice } from "../ui/Notice";
+import { Notice } from "../ui/Notice";
 import { PageHeader } from "../ui/Page";
 import { count, label } from "../ui/text";
+import { BiSettings } from "./BiSettings";
 import { useBiSources } from "./useBiSources";
 
-export function BiSourcePage({ name }: { name: string }) {
+export function BiSourcePage({ name, tab }: { name: string; tab: string }) {
   return (
     <Loaded query={useBiSources()}>
       {(sources) => {
         const source = sources.find((source) => source.name === name);
-        return source ? <BiSource source={source} /> : <NoSuchPage message="there is no such BI tool" />;
+        return source ? <BiSource source={source} tab={tab} /> : <NoSuchPage message="there is no such BI tool" />;
       }}
     </Loaded>
   );
 }
 
-function BiSource({ source }: { source: BiSourceFragment }) {
+function BiSource({ source, tab }: { source: BiSourceFragment; tab: string }) {
   const { name, tool, url, owner, declaredBy, pull } = source;
   const { isAdmin, canEdit } = useSession();
   const dashboards = useApi(
@@ -47,7 +47,6 @@ function BiSource({ source }: { source: BiSourceFragment }) {
     const { tenant } = await request(BiPullsDocument, page, signal);
     return tenant.biSources.find((source) => source.name === name)?.pullRuns ?? [];
   });
-  const test = useAction(async () => (await request(TestBiSourceDocument, { name })).testBiSource);
   const remove = async () => {
     await request(DeleteBiSourceDocument, { name });
     navigate("/");
@@ -56,11 +55,6 @@ function BiSource({ source }: { source: BiSourceFragment }) {
     <>
       <ToolLink url={url} />
       {canEdit && <ActionButton action={() => request(StartBiPullDocument, { name })}>Pull now</ActionButton>}
-      {isAdmin && (
-        <button aria-disabled={test.isPending} onClick={() => test.mutate()}>
-          Test
-        </button>
-      )}
       {isAdmin && declaredBy !== "FILE" && (
         <ActionButton
           action={remove}
@@ -92,22 +86,36 @@ function BiSource({ source }: { source: BiSourceFragment }) {
           </>
         }
         actions={actions}
+        tabs={
+          isAdmin
+            ? [
+                { title: "Dashboards", to: paths.biSource(name) },
+                { title: "Settings", to: paths.biSource(name, "settings") },
+              ]
+            : undefined
+        }
       />
       <div className="sections">
         <PullNotices source={source} />
-        <ErrorNotice error={test.error} />
-        <TestResult result={test.data} />
-        <Loaded query={dashboards}>
-          {(page) => (
-            <AssetList
-              title="Dashboards"
-              assets={page?.nodes ?? []}
-              total={page?.totalCount}
-              empty="No dashboard has been pulled"
-            />
-          )}
-        </Loaded>
-        <PullRuns plan={pull} query={runs} />
+        {tab === "settings" && isAdmin ? (
+          <BiSettings name={name} />
+        ) : tab ? (
+          <NoSuchPage />
+        ) : (
+          <>
+            <Loaded query={dashboards}>
+              {(page) => (
+                <AssetList
+                  title="Dashboards"
+                  assets={page?.nodes ?? []}
+                  total={page?.totalCount}
+                  empty="No dashboard has been pulled"
+                />
+              )}
+            </Loaded>
+            <PullRuns plan={pull} query={runs} />
+          </>
+        )}
       </div>
     </>
   );

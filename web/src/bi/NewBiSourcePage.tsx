@@ -1,72 +1,35 @@
 import { request } from "../api/client";
 import { AddSource } from "../connection/AddSource";
-import { ScheduleInput, scheduleOf } from "../connection/ScheduleInput";
-import {
-  CreateBiSourceDocument,
-  DeleteBiSourceDocument,
-  RunBiPullDocument,
-  TestBiSourceDocument,
-  type BiTool,
-} from "../generated/graphql";
+import { planOf } from "../connection/plan";
+import { blank } from "../edit/fields";
+import { useEdit } from "../edit/useEdit";
+import { BiSourcesDocument, CreateBiSourceDocument, TestNewBiSourceDocument } from "../generated/graphql";
 import { paths } from "../shell/paths";
-import { Labelled, oneOf, Options, type FormValue } from "../ui/Form";
+import { oneOf } from "../ui/Form";
+import { BiInputs, ToolInput } from "./BiInputs";
+import { biFields, patchOf, sourceNamed, tools } from "./settingsOf";
 
-const tools: BiTool[] = ["SUPERSET", "METABASE"];
-
-function create(name: string, value: FormValue) {
-  const text = (name: string) => value(name).trim() || undefined;
-  const schedule = scheduleOf(value);
-  const input = {
-    name,
-    tool: oneOf(tools, value("tool")) ?? "SUPERSET",
-    url: value("url").trim(),
-    user: text("user"),
-    secret: value("secret"),
-    caCertificate: text("caCertificate"),
-    owner: text("owner"),
-    pull: schedule ? { schedule } : undefined,
-  };
-  return request(CreateBiSourceDocument, { input });
-}
+const fields = { name: { label: "Name" }, ...biFields };
 
 export function NewBiSourcePage() {
+  const edit = useEdit("new-bi-source", fields, { ...blank(fields), tool: "SUPERSET", schedule: "@daily" });
+  const variables = () => {
+    const { name, tool, url, secret } = edit.values;
+    const always = { name: name.trim(), tool: oneOf(tools, tool) ?? "SUPERSET", url: url.trim(), secret };
+    return { input: { ...patchOf(edit), ...always, pull: planOf(edit.values) } };
+  };
   return (
     <AddSource
       title="Add a BI tool"
       purpose="Its dashboards and charts then show in search, lineage and impact."
-      product={
-        <Labelled label="Tool">
-          <select name="tool">
-            <Options values={tools} />
-          </select>
-        </Labelled>
-      }
-      create={create}
-      test={async (name) => (await request(TestBiSourceDocument, { name })).testBiSource}
-      pull={(name) => request(RunBiPullDocument, { name })}
-      remove={(name) => request(DeleteBiSourceDocument, { name })}
+      edit={edit}
+      product={<ToolInput edit={edit} />}
+      test={async () => (await request(TestNewBiSourceDocument, variables())).testNewBiSource}
+      create={() => request(CreateBiSourceDocument, variables())}
+      pullsOf={async (name) => sourceNamed(await request(BiSourcesDocument, {}), name)}
       pathOf={paths.biSource}
     >
-      <Labelled label="Address">
-        <input name="url" type="url" required placeholder="https://bi.example.com" />
-      </Labelled>
-      <div className="pair">
-        <Labelled label="User" hint="Leave it empty with an API key.">
-          <input name="user" autoComplete="off" />
-        </Labelled>
-        <Labelled label="Password or API key">
-          <input name="secret" type="password" required autoComplete="new-password" />
-        </Labelled>
-      </div>
-      <div className="pair">
-        <Labelled label="Owner">
-          <input name="owner" placeholder="Whom to call" />
-        </Labelled>
-        <ScheduleInput />
-      </div>
-      <Labelled label="CA certificate" hint="Only where the system does not trust the tool’s own.">
-        <textarea name="caCertificate" className="mono" rows={2} />
-      </Labelled>
+      <BiInputs edit={edit} />
     </AddSource>
   );
 }

@@ -1,65 +1,70 @@
 import type { ReactNode } from "react";
 import { useAction } from "../api/queries";
+import { Input } from "../edit/Inputs";
+import { FormError } from "../edit/Notices";
+import type { Edit } from "../edit/useEdit";
 import type { TestResultFragment } from "../generated/graphql";
-import { Link } from "../shell/router";
-import { Form, Labelled, type FormValue } from "../ui/Form";
-import { ErrorNotice } from "../ui/Notice";
+import { Form } from "../ui/Form";
 import { PageHeader } from "../ui/Page";
-import { scheduleOf } from "./ScheduleInput";
+import { FirstPull, type PullsOf } from "./FirstPull";
 import { TestResult } from "./TestResult";
 
 interface Props {
   title: string;
   purpose: string;
+  edit: Pick<Edit<"name">, "bind" | "fields" | "values" | "discard"> & { changed: string[] };
   /** The control that stands beside the name. */
   product: ReactNode;
   children: ReactNode;
-  create: (name: string, value: FormValue) => Promise<unknown>;
-  test: (name: string) => Promise<TestResultFragment>;
-  pull: (name: string) => Promise<unknown>;
-  remove: (name: string) => Promise<unknown>;
+  test: () => Promise<TestResultFragment>;
+  create: () => Promise<unknown>;
+  pullsOf: PullsOf;
   pathOf: (name: string) => string;
 }
 
-/** Adds a database or a BI tool, if it can be reached. */
-export function AddSource({ title, purpose, product, children, create, test, pull, remove, pathOf }: Props) {
-  const add = useAction(async (value: FormValue) => {
-    const name = value("name").trim();
-    // Only a registered source can be tested, so one that fails is taken out again.
-    await create(name, value);
-    const result = await test(name);
-    if (!result.ok) await remove(name);
-    else if (scheduleOf(value)) await pull(name);
-    return { name, result };
+/** Adds a database or a BI tool, once it has been reached. */
+export function AddSource({ title, purpose, edit, product, children, test, create, pullsOf, pathOf }: Props) {
+  const add = useAction(async (untested: boolean) => {
+    const result = untested ? undefined : await test();
+    if (result?.ok === false) return { result };
+    await create();
+    return { result, added: edit.values.name.trim() };
   });
+  const submit = (untested: boolean) => {
+    if (!add.isPending) add.mutate(untested, { onSuccess: ({ added }) => added && edit.discard() });
+  };
+  const { added, result } = add.data ?? {};
+  const addAnyway = (
+    <button type="button" onClick={() => submit(true)}>
+      Add it anyway
+    </button>
+  );
   return (
     <div className="narrow">
       <PageHeader title={title} facts={purpose} />
-      {add.data?.result.ok ? (
-        <TestResult
-          result={add.data.result}
-          actions={
-            <Link className="button primary" to={pathOf(add.data.name)}>
-              Open {add.data.name}
-            </Link>
-          }
-        />
+      {added ? (
+        <FirstPull name={added} test={result} pullsOf={pullsOf} path={pathOf(added)} />
       ) : (
-        <Form className="card padded stack" onSubmit={(value) => add.isPending || add.mutate(value)}>
-          <div className="pair">
-            <Labelled label="Name" hint="Letters, digits, underscores, dots and hyphens.">
-              <input name="name" required autoComplete="off" />
-            </Labelled>
-            {product}
-          </div>
-          {children}
-          <ErrorNotice error={add.error} />
-          <TestResult result={add.data?.result} />
+        <Form className="card padded stack" onSubmit={() => submit(false)}>
+          <fieldset className="stack" onChange={() => add.isPending || add.reset()}>
+            <div className="pair">
+              <Input edit={edit} name="name" required hint="Letters, digits, underscores, dots and hyphens." />
+              {product}
+            </div>
+            {children}
+          </fieldset>
+          <FormError error={add.error} fields={edit.fields} />
+          <TestResult result={result} actions={addAnyway} />
           <div className="row">
             <button className="primary" aria-disabled={add.isPending}>
               {add.isPending ? "Connecting…" : "Test and add"}
             </button>
-            <span className="muted">It is kept only if the test succeeds.</span>
+            <span className="muted">Nothing is saved until the test succeeds.</span>
+            {edit.changed.length > 0 && (
+              <button type="button" className="quiet push" onClick={edit.discard}>
+                Clear the form
+              </button>
+            )}
           </div>
         </Form>
       )}

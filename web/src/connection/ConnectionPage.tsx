@@ -43,7 +43,7 @@ export function ConnectionPage({ name, tab }: { name: string; tab: string }) {
       );
     if (tab === "history") return <History name={name} />;
     if (tab === "pulls") return <ConnectionPulls name={name} plan={connection.pull} />;
-    return tab === "settings" && isAdmin ? <Settings connection={connection} /> : <NoSuchPage />;
+    return tab === "settings" && isAdmin ? <Settings name={name} /> : <NoSuchPage />;
   };
   return (
     <Loaded query={query}>

@@ -1,44 +1,49 @@
-import { useState } from "react";
 import { found, request } from "../api/client";
-import {
-  CreateConnectionDocument,
-  DeleteConnectionDocument,
-  RunPullDocument,
-  TestConnectionDocument,
-} from "../generated/graphql";
+import { blank } from "../edit/fields";
+import { Select } from "../edit/Inputs";
+import { useEdit } from "../edit/useEdit";
+import { ConnectionDocument, CreateConnectionDocument, TestNewConnectionDocument } from "../generated/graphql";
 import { paths } from "../shell/paths";
 import { useSession } from "../shell/SessionGate";
-import { Labelled, oneOf } from "../ui/Form";
 import { AddSource } from "./AddSource";
 import { ConnectionInputs } from "./ConnectionInputs";
-import { settingsOf } from "./settingsOf";
+import { planOf } from "./plan";
+import { connectionFields, patchOf } from "./settingsOf";
+
+const fields = { name: { label: "Name" }, engine: { label: "Engine" }, ...connectionFields() };
 
 export function NewConnectionPage() {
-  const { operator, engines, titleOf } = useSession();
-  const offered = engines.filter(({ file }) => operator || !file).map(({ engine }) => engine);
-  const [engine, setEngine] = useState(found(offered[0], "engine"));
+  const { operator, engines } = useSession();
+  const offered = engines.filter(({ file }) => operator || !file);
+  const first = found(offered[0], "engine");
+  const typed = useEdit("new-connection", fields, { ...blank(fields), engine: first.engine, schedule: "@daily" });
+  const engine = offered.find(({ engine }) => engine === typed.values.engine) ?? first;
+  const edit = { ...typed, fields: { ...fields, ...connectionFields(engine) } };
+  const variables = () => {
+    const { name, database } = edit.values;
+    const always = { name: name.trim(), engine: engine.engine, database: database.trim(), pull: planOf(edit.values) };
+    return { input: { ...patchOf(edit, engine), ...always } };
+  };
   return (
     <AddSource
       title="Add a connection"
       purpose="schemagate never writes to a source, so give it an account that only reads."
+      edit={edit}
       product={
-        <Labelled label="Engine">
-          <select value={engine} onChange={(event) => setEngine(oneOf(offered, event.target.value) ?? engine)}>
-            {offered.map((value) => (
-              <option key={value} value={value}>
-                {titleOf(value)}
-              </option>
-            ))}
-          </select>
-        </Labelled>
+        <Select edit={edit} name="engine">
+          {offered.map(({ engine, title }) => (
+            <option key={engine} value={engine}>
+              {title}
+            </option>
+          ))}
+        </Select>
       }
-      create={(name, value) => request(CreateConnectionDocument, { input: { ...settingsOf(value), name, engine } })}
-      test={async (name) => (await request(TestConnectionDocument, { name })).testConnection}
-      pull={(name) => request(RunPullDocument, { name })}
-      remove={(name) => request(DeleteConnectionDocument, { name })}
+      test={async () => (await request(TestNewConnectionDocument, variables())).testNewConnection}
+      create={() => request(CreateConnectionDocument, variables())}
+      pullsOf={async (name) => found((await request(ConnectionDocument, { name })).connection, "connection")}
       pathOf={paths.connection}
     >
-      <ConnectionInputs engine={engine} />
+      <ConnectionInputs edit={edit} engine={engine} />
     </AddSource>
   );
 }

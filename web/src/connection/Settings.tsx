@@ -1,56 +1,51 @@
-import { useState } from "react";
-import { request } from "../api/client";
-import { useAction } from "../api/queries";
+import { found, request } from "../api/client";
+import { useApi } from "../api/queries";
+import { useEdit } from "../edit/useEdit";
+import { useSave } from "../edit/useSave";
 import {
+  ConnectionSettingsDocument,
   TestConnectionDocument,
   UpdateConnectionDocument,
-  type ConnectionFragment,
-  type ConnectionPatch,
+  type ConnectionSettingsFragment,
 } from "../generated/graphql";
-import { Form } from "../ui/Form";
-import { ErrorNotice, Notice } from "../ui/Notice";
+import { useSession } from "../shell/SessionGate";
+import { Loaded } from "../ui/Loaded";
 import { ConnectionInputs } from "./ConnectionInputs";
 import { DeleteConnection } from "./DeleteConnection";
-import { patchOf } from "./settingsOf";
-import { TestResult } from "./TestResult";
+import { SettingsForm } from "./SettingsForm";
+import { connectionFields, patchOf, valuesOfConnection } from "./settingsOf";
 
-export function Settings({ connection }: { connection: ConnectionFragment }) {
-  const { name, engine, declaredBy } = connection;
-  const [edited, setEdited] = useState(false);
-  const test = useAction(async () => (await request(TestConnectionDocument, { name })).testConnection);
-  const save = useAction(async (input: ConnectionPatch) => {
-    test.reset();
-    await request(UpdateConnectionDocument, { name, input });
-    setEdited(false);
+export function Settings({ name }: { name: string }) {
+  const query = useApi(
+    ConnectionSettingsDocument,
+    { name },
+    { select: (data) => found(data.connection, "connection") },
+  );
+  return <Loaded query={query}>{(connection) => <ConnectionSettings connection={connection} />}</Loaded>;
+}
+
+function ConnectionSettings({ connection }: { connection: ConnectionSettingsFragment }) {
+  const { name, declaredBy, revision } = connection;
+  const engine = found(
+    useSession().engines.find(({ engine }) => engine === connection.engine),
+    "engine",
+  );
+  const edit = useEdit(`connection/${name}`, connectionFields(engine), valuesOfConnection(connection));
+  const save = useSave(edit, {
+    revision,
+    send: (edit, revision) => request(UpdateConnectionDocument, { name, input: patchOf(edit, engine), revision }),
+    async reload() {
+      const latest = found((await request(ConnectionSettingsDocument, { name })).connection, "connection");
+      return { values: valuesOfConnection(latest), revision: latest.revision };
+    },
   });
-  const editable = declaredBy !== "FILE";
+  const test = async () => {
+    const input = edit.changed.length > 0 ? patchOf(edit, engine) : null;
+    return (await request(TestConnectionDocument, { name, input })).testConnection;
+  };
   return (
-    <Form className="card padded stack narrow" onSubmit={(value) => save.mutate(patchOf(value, connection))}>
-      {declaredBy === "FILE" && <Notice>The config file declares this connection, so it is changed there.</Notice>}
-      {declaredBy === "OPERATOR" && (
-        <Notice>
-          The operator made this connection. Only the operator may change where it points or which tables it covers.
-        </Notice>
-      )}
-      <fieldset className="stack" disabled={!editable} onChange={() => setEdited(true)}>
-        <ConnectionInputs engine={engine} current={connection} />
-      </fieldset>
-      <ErrorNotice error={save.error ?? test.error} />
-      <TestResult result={test.data} />
-      <div className="row">
-        {editable && (
-          <button className="primary" aria-disabled={save.isPending}>
-            Save
-          </button>
-        )}
-        <button type="button" aria-disabled={test.isPending} onClick={() => test.mutate()}>
-          Test the saved settings
-        </button>
-        <span className="muted" role="status">
-          {save.isSuccess && !edited && "Saved"}
-        </span>
-        {editable && <DeleteConnection name={name} />}
-      </div>
-    </Form>
+    <SettingsForm noun="connection" {...{ declaredBy, edit, save, test }} remove={<DeleteConnection name={name} />}>
+      <ConnectionInputs edit={edit} engine={engine} reserved={!connection.settings} />
+    </SettingsForm>
   );
 }

@@ -1,7 +1,17 @@
-import { isAlias, isMap, isScalar, isSeq, LineCounter, parseDocument, visit, type Scalar } from "yaml";
+import { isAlias, isMap, isScalar, isSeq, LineCounter, parseDocument, visit, type ErrorCode, type Scalar } from "yaml";
 import type { MappingInput } from "../generated/graphql";
 
 const mostCharacters = 1 << 20;
+
+const causes: Partial<Record<ErrorCode, string>> = {
+  DUPLICATE_KEY: "names must be unique, and this one is there twice",
+  BAD_INDENT: "a bracket is not closed, or the line is indented wrongly",
+  TAB_AS_INDENT: "YAML is indented with spaces, not tabs",
+  MISSING_CHAR: "a comma, colon, quote or bracket is missing",
+  BAD_DQ_ESCAPE: "a backslash within quotes must be doubled",
+  BAD_ALIAS: "put * in quotes",
+  MULTIPLE_DOCS: "a second document begins here, and one is checked at a time",
+};
 
 /** A source, a table of it, or a field of that, with where the text spells it. */
 interface Mention {
@@ -18,7 +28,8 @@ export function parseMapping(text: string): { input: MappingInput; mentions: Men
   const fail = (offset: number | undefined, problem: string): never => {
     throw new Error(`line ${lineCounter.linePos(offset ?? 0).line}: ${problem}`);
   };
-  for (const { pos, message } of document.errors) fail(pos[0], `this is not valid JSON or YAML. ${message}`);
+  for (const { pos, code } of document.errors)
+    fail(pos[0], `this is not valid JSON or YAML: ${causes[code] ?? "look at the brackets, commas and quotes here"}`);
   const misshapen = (near: Scalar | undefined) =>
     fail(near?.range?.[0], "a mapping has the form {source: {table: [field]}}");
   const resolved = (node: unknown) => (isAlias(node) ? node.resolve(document) : node);

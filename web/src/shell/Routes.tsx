@@ -39,7 +39,7 @@ export function Routes() {
         <ConnectionPage key={name} name={name} tab={tab} />
       );
     case "bi":
-      return <BiSourcePage key={name} name={name} />;
+      return <BiSourcePage key={name} name={name} tab={tab} />;
     case "mappings":
       return whenLoaded(<MappingsPage />);
     case "check":

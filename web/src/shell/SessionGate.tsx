@@ -13,8 +13,9 @@ import { withTenant } from "./tenantAddress";
 const SessionContext = createContext<Session | null>(null);
 
 export function useSession() {
-  const { role, operator, engines, tenant } = found(use(SessionContext), "session");
+  const { user, role, operator, engines, tenant } = found(use(SessionContext), "session");
   return {
+    user,
     role,
     operator,
     engines,

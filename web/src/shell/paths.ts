@@ -12,7 +12,7 @@ export const paths = {
     withQuery(`/connections/${encodeURIComponent(connection)}/diagram`, { ...(schema && { schema }) }),
   liveTable: (connection: string, table: string) =>
     withQuery(`/connections/${encodeURIComponent(connection)}/live`, { table }),
-  biSource: (name: string) => `/bi/${encodeURIComponent(name)}`,
+  biSource: (name: string, tab = "") => `/bi/${encodeURIComponent(name)}${tab && `/${tab}`}`,
   search: (query: Record<string, string>) => withQuery("/search", query),
   mapping: (name: string) => withQuery("/mappings", { name }),
 };
