@@ -211,7 +211,8 @@ func TestNoFieldCrossesTenants(t *testing.T) {
 	const everything = `{ tenant { name apiKeys { id } mappings { name } biSources { name pullRuns { id } } auditLog(first: 1000) { action }
 		connections { nodes { name owner pullRuns(first: 1000) { status } } } } assets(first: 1000) { nodes { urn annotation { revision } } } }`
 	testserver.Eventually(t, "the demo's scheduled pulls have ended", func() bool {
-		return len(admin.Must(everything).Get(`tenant.connections.nodes.#.pullRuns|@flatten|#(status=="UNCHANGED")#`).Array()) == 2
+		connections := admin.Must(everything).Get("tenant.connections.nodes")
+		return len(connections.Get(`#.pullRuns|@flatten|#(status=="UNCHANGED")#`).Array()) == len(connections.Array())
 	})
 	before := admin.Must(everything).Raw
 	secrets := []string{"checkout team", "analytics team", "total_cents", "crm-sync", "load_orders", "sales board", "finance-reports", "Demo shop", "completed, paid"}
