@@ -30,7 +30,7 @@ type Search struct {
 
 const searchQuery = `query ($text: String!, $filter: AssetFilter, $first: Int!) {
   search(text: $text, filter: $filter, first: $first) {
-    totalCount
+    totalCount partial
     nodes {
       ...Placed owner tags annotation { description }
       ... on Table { comment documentation }
@@ -119,6 +119,7 @@ func (q Search) Answer(ctx context.Context, ask Ask) (*Answer, error) {
 	var data struct {
 		Search struct {
 			TotalCount int     `json:"totalCount"`
+			Partial    bool    `json:"partial"`
 			Nodes      []match `json:"nodes"`
 		}
 		Tenant struct{ Connections connectionNames }
@@ -130,6 +131,9 @@ func (q Search) Answer(ctx context.Context, ask Ask) (*Answer, error) {
 	}
 	found := data.Search
 	a := &Answer{Head: []string{fmt.Sprintf("%d found.", found.TotalCount)}, Unlisted: min(found.TotalCount, maxPage) - len(found.Nodes), Data: found}
+	if found.Partial {
+		a.Head[0] = fmt.Sprintf("Nothing has all of the words; %d found with some.", found.TotalCount)
+	}
 	if found.TotalCount > maxPage {
 		a.Head[0] += fmt.Sprintf(" Only the best %d can be listed.", maxPage)
 	}

@@ -15,7 +15,9 @@ import (
 
 	"github.com/klauspost/compress/gzip"
 
+	"github.com/schemagate/schemagate/internal/answer"
 	"github.com/schemagate/schemagate/internal/fault"
+	"github.com/schemagate/schemagate/internal/usecase"
 )
 
 // remote is the flags of the commands that talk to a gateway.
@@ -66,29 +68,37 @@ func (r *remote) postJSON(ctx context.Context, path string, encoded []byte, comp
 	return response, err
 }
 
-// query decodes the reply's data. The reply's first error comes back as a fault.
 func (r *remote) query(document string, variables map[string]any, data any) error {
-	ctx, cancel := context.WithTimeout(context.Background(), 2*time.Minute)
+	return r.ask(context.Background(), document, variables, data)
+}
+
+// ask is an [answer.Ask].
+func (r *remote) ask(ctx context.Context, document string, variables map[string]any, data any) error {
+	ctx, cancel := context.WithTimeout(ctx, 2*time.Minute)
 	defer cancel()
 	response, err := r.post(ctx, "/graphql", map[string]any{"query": document, "variables": variables})
 	if err != nil {
 		return err
 	}
 	defer response.Body.Close()
-	var reply struct {
-		Data   json.RawMessage
-		Errors []struct {
-			Message    string
-			Extensions struct{ Code fault.Code }
-		}
-	}
+	var reply answer.Reply
 	if json.NewDecoder(response.Body).Decode(&reply) != nil || len(reply.Errors)+len(reply.Data) == 0 {
 		return notAGateway(response)
 	}
-	if len(reply.Errors) > 0 {
-		return fault.New(reply.Errors[0].Extensions.Code, "%s", oneLine(reply.Errors[0].Message))
+	return inFlags(reply.Into(data))
+}
+
+// inFlags words an error about a header as one about the flag that sets it.
+func inFlags(err error) error {
+	switch {
+	case err == nil:
+		return nil
+	case err.Error() == usecase.ErrNoTenant.Error():
+		return fault.New(fault.BadUserInput, "the operator's key needs a tenant here: add --tenant SLUG, or set SCHEMAGATE_TENANT")
+	case strings.HasPrefix(err.Error(), "X-Tenant "):
+		return fault.New(fault.Forbidden, "%s", strings.Replace(err.Error(), "X-Tenant", "--tenant", 1))
 	}
-	return json.Unmarshal(reply.Data, data)
+	return err
 }
 
 func notAGateway(response *http.Response) error {

@@ -198,7 +198,7 @@ func (c *serveCommand) open(ctx context.Context, program *Program, logger *slog.
 
 func (c *serveCommand) handler(ctx context.Context, program *Program, g *gateway.Gateway) (_ http.Handler, err error) {
 	options := g.HTTPOptions()
-	options.Draining, options.CORSOrigins, options.Pages = ctx.Done(), c.CORSOrigin, program.Pages
+	options.Draining, options.CORSOrigins, options.Pages, options.Version = ctx.Done(), c.CORSOrigin, program.Pages, program.version()
 	if c.OIDCIssuer != "" {
 		options.OIDC, err = auth.NewOIDC(auth.OIDCSettings{
 			Issuer: c.OIDCIssuer, Audience: c.OIDCAudience, TenantClaim: c.OIDCTenantClaim, RoleClaim: c.OIDCRoleClaim, Roles: c.OIDCRole,

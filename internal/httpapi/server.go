@@ -32,6 +32,8 @@ type Options struct {
 	CORSOrigins []string
 	// Pages is nil in a binary without the web catalog.
 	Pages fs.FS
+	// Version is what MCP clients are told.
+	Version string
 }
 
 type server struct {
@@ -52,6 +54,7 @@ func New(options Options) http.Handler {
 	}
 	mux := http.NewServeMux()
 	mux.HandleFunc("/graphql", s.graphQL)
+	mux.Handle("/mcp", route(s, usecase.Caller.Reader, s.mcp()))
 	mux.Handle("POST /v1/management/connections/validate-schema", route(s, usecase.Caller.Reader, s.validateSchema))
 	mux.Handle("GET /v1/management/connections/{name}/schema", route(s, usecase.Caller.Reader, s.connectionSchema))
 	mux.Handle("POST /api/v1/lineage", route(s, usecase.Caller.Producer, s.pushing(s.lineageEvent)))
@@ -69,7 +72,7 @@ func New(options Options) http.Handler {
 	var handler http.Handler = mux
 	if len(options.CORSOrigins) > 0 { // To the library, no origins means all of them.
 		handler = cors.New(cors.Options{
-			AllowedOrigins: options.CORSOrigins, AllowedHeaders: []string{"Authorization", "Content-Type", tenantHeader, requestIDHeader},
+			AllowedOrigins: options.CORSOrigins, AllowedHeaders: append([]string{"Authorization", "Content-Type", tenantHeader, requestIDHeader}, mcpHeaders...),
 			ExposedHeaders: []string{requestIDHeader}, MaxAge: 600,
 		}).Handler(mux)
 	}

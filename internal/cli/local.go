@@ -1,0 +1,120 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/schemagate/schemagate/internal/answer"
+	"github.com/schemagate/schemagate/internal/auth"
+	"github.com/schemagate/schemagate/internal/catalog"
+	"github.com/schemagate/schemagate/internal/gateway"
+	"github.com/schemagate/schemagate/internal/mcpserver"
+	"github.com/schemagate/schemagate/internal/pull"
+	"github.com/schemagate/schemagate/internal/schedule"
+	"github.com/schemagate/schemagate/internal/store"
+	"github.com/schemagate/schemagate/resolvers"
+	"github.com/schemagate/schemagate/sources"
+	"github.com/schemagate/schemagate/sources/dial"
+)
+
+// local is a gateway for one database that lasts as long as a command. It listens on no port.
+type local struct {
+	gateway    *gateway.Gateway
+	tenant     *catalog.Tenant
+	connection string
+	execute    answer.Ask
+	cleanups   []func()
+}
+
+// ownDatabase opens the command's database, so that its password is in no store.
+type ownDatabase struct {
+	sources.Driver
+	config sources.Config
+}
+
+func (d ownDatabase) Open(ctx context.Context, _ sources.Config, dialer *dial.Dialer) (sources.Conn, error) {
+	return d.Driver.Open(ctx, d.config, dialer)
+}
+
+// startLocal does not contact the database.
+func startLocal(ctx context.Context, program *Program, config sources.Config) (_ *local, err error) {
+	folder, err := os.MkdirTemp("", "schemagate-")
+	if err != nil {
+		return nil, err
+	}
+	l := &local{connection: connectionName(config), cleanups: []func(){func() { _ = os.RemoveAll(folder) }}}
+	defer func() {
+		if err != nil {
+			l.close()
+		}
+	}()
+	options := gateway.Options{Logger: slog.New(slog.NewTextHandler(program.Stderr, &slog.HandlerOptions{Level: slog.LevelError})), OperatorKey: auth.NewToken()}
+	for _, driver := range program.Drivers {
+		options.Drivers = append(options.Drivers, ownDatabase{driver, config})
+	}
+	if options.Store, err = store.OpenSQLite(ctx, filepath.Join(folder, storeFile), options.Logger); err != nil {
+		return nil, err
+	}
+	l.cleanups = append(l.cleanups, options.Store.Close)
+	if options.Vault, err = auth.OpenVault(ctx, options.Store, auth.NewEncryptionKey()); err != nil {
+		return nil, err
+	}
+	if l.gateway, err = gateway.New(ctx, options); err != nil {
+		return nil, err
+	}
+	l.cleanups, l.execute = append(l.cleanups, l.gateway.Close), mcpserver.InProcess(resolvers.NewExecutor(l.gateway.Services))
+	if err := l.declare(l.as(ctx), config); err != nil {
+		return nil, err
+	}
+	return l, l.gateway.Start(ctx)
+}
+
+// connectionName is the database's own, where that will do.
+func connectionName(config sources.Config) string {
+	name := filepath.Base(config.Database)
+	if name = strings.TrimSuffix(name, filepath.Ext(name)); catalog.CheckName(name) != nil {
+		return "database"
+	}
+	return name
+}
+
+func (l *local) declare(ctx context.Context, config sources.Config) (err error) {
+	if l.tenant, err = l.gateway.Catalog.CreateTenant(ctx, "local", catalog.TenantSettings{}); err != nil {
+		return err
+	}
+	config.Password = ""
+	_, err = l.gateway.Catalog.CreateConnection(ctx, l.tenant, l.connection, catalog.Settings{Config: config})
+	return err
+}
+
+func (l *local) as(ctx context.Context) context.Context {
+	return resolvers.WithTenant(auth.With(ctx, auth.System("command")), l.tenant)
+}
+
+func (l *local) ask(ctx context.Context, document string, variables map[string]any, data any) error {
+	return l.execute(l.as(ctx), document, variables, data)
+}
+
+// pull records the database as it is now. No history is at stake, so many tables may go at once.
+func (l *local) pull(ctx context.Context) error {
+	ctx = l.as(ctx)
+	run, err := l.gateway.Pulls.RunNow(ctx, l.tenant, schedule.ConnectionTask, l.connection, true)
+	if err == nil && run.Status == pull.Held {
+		run, err = l.gateway.Pulls.Confirm(ctx, l.tenant, l.connection)
+	}
+	if err == nil && run.Status == pull.Failed {
+		return errors.New(run.Message)
+	}
+	return err
+}
+
+func (l *local) close() {
+	for _, cleanup := range slices.Backward(l.cleanups) {
+		cleanup()
+	}
+}
