@@ -52,7 +52,7 @@ test("the operator switches tenant, for GraphiQL too", async ({ page, gateway })
 test("a server that cannot be reached is an error that can be retried", async ({ page, gateway, expectedErrors }) => {
   expectedErrors.push(/ERR_FAILED/);
   await page.goto(gateway.demo.link());
-  await expect(row(page, "warehouse")).toBeVisible();
+  await expect(row(page, "warehouse-staging")).toBeVisible();
   await page.route("**/graphql", (route) => route.abort());
   await link(page, "Browse").click();
   await expect(page.getByRole("alert")).toContainText("The server cannot be reached");
