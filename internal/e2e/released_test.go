@@ -68,16 +68,29 @@ func TestWriteDataFolder(t *testing.T) {
 	same(t, run(admin.Command("run", "--job", "export", "--input", "postgres://shop-db/"+database.Config.Database+".public.users", "--output", "s3://exports/users.csv", "--", "true")).Stderr, "")
 	eventually(t, "the accounts are pulled", func() bool { return admin.Must(storedQuery).Get("tenant.connections.nodes.0.accounts.#").Int() > 0 })
 
+	saveDataFolder(t, server, admin, storedQuery)
+}
+
+// saveDataFolder stops the server, and keeps its data with a request and the reply to that.
+func saveDataFolder(t *testing.T, server *gatewaytest.Server, admin gatewaytest.Client, query string) {
 	must(t, os.MkdirAll(*newDataFolder, 0o755))
-	request, err := json.Marshal(vars{"key": admin.Key, "query": storedQuery})
+	request, err := json.Marshal(vars{"key": admin.Key, "query": query})
 	must(t, err)
 	for name, content := range map[string]string{
-		"request.json": string(request), "reply.json": admin.Must(storedQuery).Get("@pretty").Raw, "encryption.key": readFile(t, filepath.Join(server.Data, "encryption.key")),
+		"request.json": string(request), "reply.json": admin.Must(query).Get("@pretty").Raw, "encryption.key": readFile(t, filepath.Join(server.Data, "encryption.key")),
 	} {
 		must(t, os.WriteFile(filepath.Join(*newDataFolder, name), []byte(content), 0o644))
 	}
 	server.Stop(syscall.SIGTERM)
 	same(t, run(gatewaytest.Command(t, nil, "backup", "--data", server.Data, filepath.Join(*newDataFolder, "store.db"))).Stderr, "")
+}
+
+// openDataFolder serves a copy of one, and returns its request's key and query.
+func openDataFolder(t *testing.T, folder string) (admin gatewaytest.Client, query string) {
+	server := gatewaytest.NewServer(t, "--lineage-retention", "36500d")
+	must(t, os.CopyFS(server.Data, os.DirFS(folder)))
+	request := gjson.Parse(readFile(t, filepath.Join(folder, "request.json")))
+	return gatewaytest.Client{T: t, URL: server.Start().URL, Key: request.Get("key").Str}, request.Get("query").Str
 }
 
 func TestEveryReleasedDataFolderOpensWhole(t *testing.T) {
@@ -87,11 +100,8 @@ func TestEveryReleasedDataFolderOpensWhole(t *testing.T) {
 	}
 	for _, folder := range folders {
 		t.Run(filepath.Base(folder), func(t *testing.T) {
-			server := gatewaytest.NewServer(t, "--lineage-retention", "36500d")
-			must(t, os.CopyFS(server.Data, os.DirFS(folder)))
-			request := gjson.Parse(readFile(t, filepath.Join(folder, "request.json")))
-			admin := gatewaytest.Client{T: t, URL: server.Start().URL, Key: request.Get("key").Str}
-			same(t, admin.Must(request.Get("query").Str).Get("@pretty").Raw, readFile(t, filepath.Join(folder, "reply.json")))
+			admin, query := openDataFolder(t, folder)
+			same(t, admin.Must(query).Get("@pretty").Raw, readFile(t, filepath.Join(folder, "reply.json")))
 			// An edit has to open the sealed password, to seal it again.
 			edited := admin.Must(`mutation { updateConnection(name: "shop", input: {owner: "another"}) { pull { queryLog declaredQueryLog statementWindow } } }`)
 			same(t, edited.Get("updateConnection.pull").Raw, `{"queryLog":false,"declaredQueryLog":null,"statementWindow":null}`)
