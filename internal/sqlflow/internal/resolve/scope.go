@@ -190,6 +190,11 @@ func (r *resolver) bare(s *scope, name string, lookup model.Lookup, selected boo
 	if open || r.isPseudo(name) || r.routine != nil && strings.IndexAny(name, "@$") == 0 {
 		return column{Origins: candidates}
 	}
+	return r.nowhere(s, name)
+}
+
+// nowhere is for a name that no column has. It is a field of an unnested array, or else missing.
+func (r *resolver) nowhere(s *scope, name string) column {
 	for level := s; level != nil; level = level.parent {
 		if len(level.Elements) > 0 {
 			return column{Origins: level.Elements}

@@ -178,12 +178,12 @@ func (r *resolver) rowsFor(s *model.Statement) *relation {
 	v, _ := r.variable(s.Cursor)
 	switch {
 	case v == nil:
-	case len(v.contents.rows) == 1:
-		return v.contents.rows[0]
+	case len(v.rows) == 1:
+		return v.rows[0]
 	case v.cursor != nil:
 		return r.cursorRows(v)
 	default:
-		for _, row := range v.contents.rows {
+		for _, row := range v.rows {
 			r.Forget(row)
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/schemagate/schemagate/internal/sqlflow/internal/model"
+	"github.com/schemagate/schemagate/internal/sqlflow/internal/standard/query"
 	"github.com/schemagate/schemagate/sources/lex"
 )
 
@@ -14,121 +15,121 @@ var tableKinds = lex.NewSet(`or replace alter refresh global local private temp 
 	transactional managed`)
 
 // kind reads the words up to and including TABLE or VIEW. It is empty, and stops at it, for any other kind of object.
-func (p *parser) kind() (kind string, temporary bool) {
-	for ; tableKinds[p.key(0)]; p.skip(1) {
-		temporary = temporary || p.is(0, "temp", "temporary", "volatile")
+func (p *reader) kind() (kind string, temporary bool) {
+	for ; tableKinds[p.Key(0)]; p.Skip(1) {
+		temporary = temporary || p.Is(0, "temp", "temporary", "volatile")
 	}
-	if !p.is(0, "table", "view", "stream") || p.sees("table", "function") && p.token(2).IsName() {
+	if !p.Is(0, "table", "view", "stream") || p.Sees("table", "function") && p.Token(2).IsName() {
 		return "", temporary
 	}
-	kind = p.key(0)
-	p.skip(1)
-	if !p.accept("if", "not", "exists") {
-		p.accept("if", "exists")
+	kind = p.Key(0)
+	p.Skip(1)
+	if !p.Accept("if", "not", "exists") {
+		p.Accept("if", "exists")
 	}
 	return kind, temporary
 }
 
-func (p *parser) creating(table model.Name, temporary bool) model.Statement {
+func (p *reader) creating(table model.Name, temporary bool) model.Statement {
 	if p.created == nil {
 		p.created = map[string]bool{}
 	}
 	p.created[strings.ToLower(table.Last())] = true
-	temporary = temporary || strings.IndexAny(table.Last(), p.dialect.TemporarySigns) == 0 || len(table) == 2 && table[0] == p.dialect.TemporarySchema
+	temporary = temporary || strings.IndexAny(table.Last(), p.Dialect.TemporarySigns) == 0 || len(table) == 2 && table[0] == p.Dialect.TemporarySchema
 	return model.Statement{Kind: model.Create, Table: table, Temporary: temporary}
 }
 
-func (p *parser) create() []model.Statement {
+func (p *reader) create() []model.Statement {
 	kind, temporary := p.kind()
 	switch {
 	case kind != "":
-	case p.tokens.DefinesRoutine():
-		p.at = len(p.tokens)
+	case p.Tokens.DefinesRoutine():
+		p.At = len(p.Tokens)
 		return nil
-	case p.is(0, "task", "pipe"):
-		p.passUntil("as")
-		p.expect("as")
+	case p.Is(0, "task", "pipe"):
+		p.PassUntil("as")
+		p.Expect("as")
 		return p.statement()
 	default:
 		p.ignoreRest()
 		return nil
 	}
-	s := p.creating(p.tableName(), temporary)
-	for !p.done() && s.Query == nil {
+	s := p.creating(p.TableName(), temporary)
+	for !p.Done() && s.Query == nil {
 		p.tableOption(&s, kind)
 	}
 	if s.Query == nil && kind != "table" {
-		p.fail()
+		p.Fail()
 	}
 	p.viewOptions()
 	return []model.Statement{s}
 }
 
 // tableOption reads one part of what follows a new table's name.
-func (p *parser) tableOption(s *model.Statement, kind string) {
+func (p *reader) tableOption(s *model.Statement, kind string) {
 	switch {
-	case p.sees("as") && !p.is(-1, "stored", "defined"):
-		p.skip(1)
-		s.Query = p.query()
-	case p.startsQuery(p.at) && !p.is(0, "from", "values") && (!p.sees("with") || p.seesCTE()) && !p.is(-1, "template"):
-		s.Query = p.query()
-	case p.sees("(") && s.Columns == nil && (p.is(-1, "grants") || p.endsName(s.Table)):
-		p.enclosed(func() { p.tableElement(s) })
-	case p.accept("partitioned", "by", "("):
-		for more := true; more; more = p.accept(",") {
-			if p.token(1).IsName() { // With a type, it is a column of its own.
-				s.Columns = append(s.Columns, p.name())
+	case p.Sees("as") && !p.Is(-1, "stored", "defined"):
+		p.Skip(1)
+		s.Query = p.Query()
+	case p.StartsQuery(p.At) && !p.Is(0, "from", "values") && (!p.Sees("with") || p.seesCTE()) && !p.Is(-1, "template"):
+		s.Query = p.Query()
+	case p.Sees("(") && s.Columns == nil && (p.Is(-1, "grants") || p.endsName(s.Table)):
+		p.Enclosed(func() { p.tableElement(s) })
+	case p.Accept("partitioned", "by", "("):
+		for more := true; more; more = p.Accept(",") {
+			if p.Token(1).IsName() { // With a type, it is a column of its own.
+				s.Columns = append(s.Columns, p.Name())
 			}
-			p.passEntry()
+			p.PassEntry()
 		}
-		p.expect(")")
-	case p.accept("like"):
-		s.Like = append(s.Like, p.tableName())
-	case p.accept("clone"), p.sees("copy") && !p.is(1, "grants", "tags") && p.accept("copy"), kind == "stream" && p.accept("on"):
+		p.Expect(")")
+	case p.Accept("like"):
+		s.Like = append(s.Like, p.TableName())
+	case p.Accept("clone"), p.Sees("copy") && !p.Is(1, "grants", "tags") && p.Accept("copy"), kind == "stream" && p.Accept("on"):
 		if kind == "stream" {
 			p.kind()
 		}
-		s.Query = everythingIn(p.tableName())
+		s.Query = query.EverythingIn(p.TableName())
 		p.ignoreRest()
 	default:
-		p.pass()
+		p.Pass()
 	}
 }
 
 // endsName reports whether the token before this one is the last of a table's name.
-func (p *parser) endsName(name model.Name) bool {
-	before := p.token(-1)
-	return before.Is(")") && p.is(-4, "identifier") || before.Kind != lex.Symbol && (p.is(-2, ".", "table", "view", "exists", "-") || strings.EqualFold(before.Text, name.Last()))
+func (p *reader) endsName(name model.Name) bool {
+	before := p.Token(-1)
+	return before.Is(")") && p.Is(-4, "identifier") || before.Kind != lex.Symbol && (p.Is(-2, ".", "table", "view", "exists", "-") || strings.EqualFold(before.Text, name.Last()))
 }
 
-func (p *parser) tableElement(s *model.Statement) {
+func (p *reader) tableElement(s *model.Statement) {
 	switch {
-	case p.accept("like"):
-		s.Like = append(s.Like, p.tableName())
-	case p.sees("constraint"), p.is(0, "primary", "foreign") && p.is(1, "key"), p.is(0, "unique", "check") && p.is(1, "("), p.sees("period", "for"):
+	case p.Accept("like"):
+		s.Like = append(s.Like, p.TableName())
+	case p.Sees("constraint"), p.Is(0, "primary", "foreign") && p.Is(1, "key"), p.Is(0, "unique", "check") && p.Is(1, "("), p.Sees("period", "for"):
 	default:
-		s.Columns = append(s.Columns, p.name())
+		s.Columns = append(s.Columns, p.Name())
 	}
-	p.passEntry()
+	p.PassEntry()
 }
 
 // viewOptions goes over what may follow the query of a view or a table.
-func (p *parser) viewOptions() {
-	if p.sees("with") && p.is(1, "no", "data", "read", "check", "cascaded", "local") {
+func (p *reader) viewOptions() {
+	if p.Sees("with") && p.Is(1, "no", "data", "read", "check", "cascaded", "local") {
 		p.ignoreRest()
 	}
 }
 
-func (p *parser) drop() (statements []model.Statement) {
+func (p *reader) drop() (statements []model.Statement) {
 	if kind, _ := p.kind(); kind != "" {
-		p.list(func() { statements = append(statements, model.Statement{Kind: model.Drop, Table: p.tableName()}) })
+		p.List(func() { statements = append(statements, model.Statement{Kind: model.Drop, Table: p.TableName()}) })
 	}
 	p.ignoreRest()
 	return statements
 }
 
-func (p *parser) alter() (statements []model.Statement) {
-	if p.accept("session", "set", "current_schema") {
+func (p *reader) alter() (statements []model.Statement) {
+	if p.Accept("session", "set", "current_schema") {
 		return p.searchPath()
 	}
 	kind, _ := p.kind()
@@ -136,23 +137,23 @@ func (p *parser) alter() (statements []model.Statement) {
 		p.ignoreRest()
 		return nil
 	}
-	switch table := p.tableName(); {
-	case p.accept("rename", "to"):
-		statements = []model.Statement{{Kind: model.Rename, Table: table, To: p.tableName()}}
-	case p.accept("swap", "with"):
-		statements = p.swap(table, p.tableName())
-	case p.accept("append", "from"):
-		statements = model.Running(moving(p.tableName(), table))
-	case p.accept("as"):
+	switch table := p.TableName(); {
+	case p.Accept("rename", "to"):
+		statements = []model.Statement{{Kind: model.Rename, Table: table, To: p.TableName()}}
+	case p.Accept("swap", "with"):
+		statements = p.swap(table, p.TableName())
+	case p.Accept("append", "from"):
+		statements = model.Running(moving(p.TableName(), table))
+	case p.Accept("as"):
 		statements = []model.Statement{p.creating(table, false)}
-		statements[0].Query = p.query()
+		statements[0].Query = p.Query()
 	}
 	p.ignoreRest()
 	return statements
 }
 
 // swap exchanges two tables' names. Unless the script made one of them, each gets the other's rows.
-func (p *parser) swap(a, b model.Name) []model.Statement {
+func (p *reader) swap(a, b model.Name) []model.Statement {
 	if !p.created[strings.ToLower(a.Last())] && !p.created[strings.ToLower(b.Last())] {
 		return slices.Concat(model.Running(moving(a, b)), model.Running(moving(b, a)))
 	}
@@ -161,5 +162,5 @@ func (p *parser) swap(a, b model.Name) []model.Statement {
 }
 
 func moving(from, to model.Name) *model.Query {
-	return &model.Query{From: []model.Source{{Table: to, Target: true}}, Writes: []model.Write{{Rows: everythingIn(from), ByName: true}}}
+	return &model.Query{From: []model.Source{{Table: to, Target: true}}, Writes: []model.Write{{Rows: query.EverythingIn(from), ByName: true}}}
 }

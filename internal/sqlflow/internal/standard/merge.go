@@ -13,43 +13,43 @@ const (
 	unnamedTarget = "(target)"
 )
 
-func (p *parser) merge() *model.Query {
-	p.accept("with", "schema", "evolution")
-	p.accept("into")
+func (p *reader) merge() *model.Query {
+	p.Accept("with", "schema", "evolution")
+	p.Accept("into")
 	target := p.target()
-	p.expect("using")
-	source := p.source()
+	p.Expect("using")
+	source := p.Source()
 	if source.Table == nil && source.Group == nil {
 		source.Alias = cmp.Or(source.Alias, unnamedSource)
 	}
 	q := &model.Query{From: []model.Source{target, source}}
-	p.expect("on")
-	q.Shape = p.expr()
-	if p.accept("remove", "duplicates") {
+	p.Expect("on")
+	q.Shape = p.Expr()
+	if p.Accept("remove", "duplicates") {
 		q.Writes = []model.Write{{Rows: &model.Query{Items: []model.Item{{Star: true, Of: sourceName(q)}}}}, {Action: model.Update}}
 	}
-	for p.accept("when") {
-		p.accept("not")
-		p.expect("matched")
-		if p.accept("by") {
-			p.skip(1)
+	for p.Accept("when") {
+		p.Accept("not")
+		p.Expect("matched")
+		if p.Accept("by") {
+			p.Skip(1)
 		}
 		var condition model.Expr
-		if p.accept("and") {
-			condition = p.expr()
+		if p.Accept("and") {
+			condition = p.Expr()
 		}
-		p.expect("then")
+		p.Expect("then")
 		p.mergeAction(q, condition)
 	}
 	if q.Writes == nil {
-		p.fail()
+		p.Fail()
 	}
 	return p.returning(q)
 }
 
-func (p *parser) mergeAction(q *model.Query, condition model.Expr) {
+func (p *reader) mergeAction(q *model.Query, condition model.Expr) {
 	switch {
-	case p.accept("insert"):
+	case p.Accept("insert"):
 		write := model.Write{Rows: p.wholeSource(q)}
 		if write.ByName = write.Rows != nil; !write.ByName {
 			write = p.mergeInsert(q)
@@ -58,32 +58,32 @@ func (p *parser) mergeAction(q *model.Query, condition model.Expr) {
 		p.filter(write.Rows)
 		q.Writes = append(q.Writes, write)
 		return
-	case p.accept("update"):
-		p.accept("set")
+	case p.Accept("update"):
+		p.Accept("set")
 		if rows := p.wholeSource(q); rows != nil {
 			q.Writes = append(q.Writes, model.Write{Action: model.Update, Rows: rows, ByName: true})
 		} else {
 			q.Writes = append(q.Writes, p.assignments(q.From[0])...)
 		}
-		if p.filter(q); p.accept("delete") {
+		if p.filter(q); p.Accept("delete") {
 			q.Writes = append(q.Writes, model.Write{Action: model.Delete})
 			p.filter(q)
 		}
-	case p.accept("do", "nothing"):
-	case p.accept("delete"):
+	case p.Accept("do", "nothing"):
+	case p.Accept("delete"):
 		q.Writes = append(q.Writes, model.Write{Action: model.Delete})
 	default:
-		p.fail()
+		p.Fail()
 	}
 	q.Shape = append(q.Shape, condition...)
 }
 
 // wholeSource reads * or ALL BY NAME. It is nil where neither comes next.
-func (p *parser) wholeSource(q *model.Query) *model.Query {
+func (p *reader) wholeSource(q *model.Query) *model.Query {
 	star := model.Item{Star: true}
-	if p.sees("*") {
-		star = p.star()
-	} else if !p.accept("all", "by", "name") {
+	if p.Sees("*") {
+		star = p.Star()
+	} else if !p.Accept("all", "by", "name") {
 		return nil
 	}
 	star.Of = sourceName(q)
@@ -97,52 +97,52 @@ func sourceName(merge *model.Query) model.Name {
 	return model.Name{merge.From[1].Alias}
 }
 
-func (p *parser) mergeInsert(q *model.Query) (write model.Write) {
-	if p.sees("(") {
+func (p *reader) mergeInsert(q *model.Query) (write model.Write) {
+	if p.Sees("(") {
 		write.Columns = p.targetColumns(q.From[0])
 	}
-	if p.sees("values") {
-		write.Rows, write.Defaults = p.rows()
+	if p.Sees("values") {
+		write.Rows, write.Defaults = p.Rows()
 	} else {
-		p.expect("row")
+		p.Expect("row")
 		write.Rows = &model.Query{Items: []model.Item{{Star: true, Of: sourceName(q)}}}
 	}
 	return write
 }
 
 // insertMany reads INSERT ALL or INSERT FIRST, as one statement for each table.
-func (p *parser) insertMany() (statements []model.Statement) {
-	first := p.sees("first")
-	p.acceptAny("all", "first")
+func (p *reader) insertMany() (statements []model.Statement) {
+	first := p.Sees("first")
+	p.AcceptAny("all", "first")
 	// earlier are the conditions that a row must have failed.
 	var condition, earlier model.Expr
 	var rows []*model.Query
-	for p.is(0, "when", "else", "into") {
-		if p.accept("else") {
+	for p.Is(0, "when", "else", "into") {
+		if p.Accept("else") {
 			condition = earlier
-		} else if p.accept("when") {
-			condition = p.expr()
+		} else if p.Accept("when") {
+			condition = p.Expr()
 			if earlier = append(slices.Clip(earlier), condition...); first {
 				condition = earlier
 			}
-			p.expect("then")
+			p.Expect("then")
 		}
-		p.expect("into")
+		p.Expect("into")
 		q := &model.Query{From: []model.Source{p.target()}}
 		write := model.Write{Rows: &model.Query{Items: []model.Item{{Star: true}}}}
-		if p.sees("(") && !p.startsQuery(p.at+1) {
+		if p.Sees("(") && !p.StartsQuery(p.At+1) {
 			write.Columns = p.targetColumns(q.From[0])
 		}
-		if p.sees("values") {
-			write.Rows, _ = p.rows()
+		if p.Sees("values") {
+			write.Rows, _ = p.Rows()
 		}
-		write.Rows.Shape, q.Writes = p.copyOf(condition), []model.Write{write}
+		write.Rows.Shape, q.Writes = p.CopyOf(condition), []model.Write{write}
 		rows, statements = append(rows, write.Rows), append(statements, model.Statement{Query: q})
 	}
-	start := p.at
-	source := p.query()
-	if p.chargeRepeats(p.at-start, len(rows)); rows == nil {
-		p.fail()
+	start := p.At
+	source := p.Query()
+	if p.chargeRepeats(p.At-start, len(rows)); rows == nil {
+		p.Fail()
 	}
 	for _, each := range rows {
 		each.From = []model.Source{{Query: source}}
@@ -151,16 +151,16 @@ func (p *parser) insertMany() (statements []model.Statement) {
 }
 
 // chargeRepeats is for a part that several statements share, and that is stored with each.
-func (p *parser) chargeRepeats(tokens, times int) {
-	if !p.budget.Afford(tokens * times) {
-		p.fail()
+func (p *reader) chargeRepeats(tokens, times int) {
+	if !p.Budget.Afford(tokens * times) {
+		p.Fail()
 	}
 }
 
 // insertsFrom reads Hive's FROM … INSERT … INSERT …, from the first INSERT.
-func (p *parser) insertsFrom(from []model.Source) (statements []model.Statement) {
-	length := p.at
-	for p.accept("insert") {
+func (p *reader) insertsFrom(from []model.Source) (statements []model.Statement) {
+	length := p.At
+	for p.Accept("insert") {
 		statements = append(statements, model.Statement{Query: p.insert(from)})
 		p.chargeRepeats(length, 1)
 	}

@@ -1,53 +1,24 @@
 package standard
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/schemagate/schemagate/internal/sqlflow/internal/model"
 	"github.com/schemagate/schemagate/sources/lex"
 )
 
-// scripting is what a script's earlier statements have set up. Its blocks are not nested in the model:
-// the lexer cuts at each semicolon, and every branch is read as if it ran.
-type scripting struct {
-	// variables and created have names in lower case.
-	variables, created map[string]bool
-	// constants has, for each $name, the string that it holds. They are data, and only names are taken from them.
-	constants map[string]string
-	// branched is set once a statement may not have run, and declaring within a list of declarations.
-	branched, declaring bool
-	// quoted counts the strings that the current statement is in.
-	quoted int
-}
-
 // maxQuoted is how deep SQL in a string may run more SQL in a string.
 const maxQuoted = 3
 
-// variable is :name, @name or $name, which is nothing unless the script has set it.
-func (p *parser) variable(name string) model.Expr {
-	if name = strings.ToLower(name); p.variables[name] {
-		return model.Expr{{Column: model.Name{"@" + name}}}
-	}
-	return nil
-}
-
-// ofVariables keeps what an expression outside any query can read. Its other names are the engine's own.
-func (p *parser) ofVariables(e model.Expr) model.Expr {
-	return slices.DeleteFunc(e, func(term model.Term) bool {
-		return term.Column != nil && !p.variables[strings.ToLower(strings.TrimPrefix(term.Column[0], "@"))]
-	})
-}
-
-func (p *parser) evaluating() []model.Statement { return model.Evaluating(p.ofVariables(p.expr())) }
+func (p *reader) evaluating() []model.Statement { return model.Evaluating(p.OfVariables(p.Expr())) }
 
 // assign puts a query's columns into variables, under both their bare and their marked names.
-func (p *parser) assign(names []string, q *model.Query) []model.Statement {
+func (p *reader) assign(names []string, q *model.Query) []model.Statement {
 	marked := model.Map(names, func(name string) model.Name { return model.Name{"@" + strings.ToLower(name)} })
 	statements := []model.Statement{{Kind: model.Set, Query: q, Into: marked}}
 	for i, name := range names {
 		value := model.Expr{{Column: marked[i]}}
-		if p.branched && p.variables[strings.ToLower(name)] {
+		if p.branched && p.Variables[strings.ToLower(name)] {
 			value = append(value, model.Term{Column: model.Name{name}})
 			statements = append(statements, model.Setting(marked[i], value))
 			value = value[:1]
@@ -58,75 +29,75 @@ func (p *parser) assign(names []string, q *model.Query) []model.Statement {
 	return statements
 }
 
-func (p *parser) declare(name string) {
-	if p.variables == nil {
-		p.variables, p.constants = map[string]bool{}, map[string]string{}
+func (p *reader) declare(name string) {
+	if p.Variables == nil {
+		p.Variables, p.Constants = map[string]bool{}, map[string]string{}
 	}
-	p.variables[strings.ToLower(name)] = true
+	p.Variables[strings.ToLower(name)] = true
 }
 
 // assignment reads the value of some variables.
-func (p *parser) assignment(names []string) []model.Statement {
-	first, start := p.token(0), p.at
+func (p *reader) assignment(names []string) []model.Statement {
+	first, start := p.Token(0), p.At
 	q := &model.Query{}
-	value := func() { q.Items = append(q.Items, model.Item{Expr: p.ofVariables(p.expr())}) }
+	value := func() { q.Items = append(q.Items, model.Item{Expr: p.OfVariables(p.Expr())}) }
 	switch {
-	case len(names) == 1 && !p.startsQuery(p.at):
+	case len(names) == 1 && !p.StartsQuery(p.At):
 		value()
-	case p.startsQuery(p.at):
-		q = p.query()
+	case p.StartsQuery(p.At):
+		q = p.Query()
 	default:
-		p.enclosed(value)
+		p.Enclosed(value)
 	}
 	statements := p.assign(names, q)
 	for _, name := range names {
-		delete(p.constants, "$"+strings.ToLower(name))
+		delete(p.Constants, "$"+strings.ToLower(name))
 	}
-	if first.Kind == lex.String && p.at == start+1 && !p.branched && len(names) == 1 {
-		p.constants["$"+strings.ToLower(names[0])] = first.Value(p.dialect)
+	if first.Kind == lex.String && p.At == start+1 && !p.branched && len(names) == 1 {
+		p.Constants["$"+strings.ToLower(names[0])] = first.Value(p.Dialect)
 	}
 	return statements
 }
 
 // procedural reads a statement of a script, or the words of a block that lead up to one, if such comes next.
-func (p *parser) procedural() (statements []model.Statement, is bool) {
-	if p.seesName(0) && p.is(1, ":") && p.is(2, "begin", "loop", "while", "repeat", "for") { // a label
-		p.skip(2)
+func (p *reader) procedural() (statements []model.Statement, is bool) {
+	if p.SeesName(0) && p.Is(1, ":") && p.Is(2, "begin", "loop", "while", "repeat", "for") { // a label
+		p.Skip(2)
 	}
 	declaring := p.declaring
 	p.declaring = false
 	switch {
-	case p.sees("begin") && !p.is(1, "transaction", "work", "name", "isolation", "read", "tran"):
-		p.skip(1)
-		p.accept("atomic")
-	case p.acceptAny("else", "loop", "repeat", "exception"):
+	case p.Sees("begin") && !p.Is(1, "transaction", "work", "name", "isolation", "read", "tran"):
+		p.Skip(1)
+		p.Accept("atomic")
+	case p.AcceptAny("else", "loop", "repeat", "exception"):
 		p.branched = true
-	case p.acceptAny("if", "elseif", "elsif", "while", "when"), p.accept("case"):
-		if p.branched = true; !p.sees("when") {
+	case p.AcceptAny("if", "elseif", "elsif", "while", "when"), p.Accept("case"):
+		if p.branched = true; !p.Sees("when") {
 			statements = p.evaluating()
-			p.acceptAny("then", "do", "loop")
+			p.AcceptAny("then", "do", "loop")
 		}
-	case p.accept("for"):
+	case p.Accept("for"):
 		statements = p.each()
-	case p.accept("until"), p.accept("assert"), p.accept("return"):
-		if !p.done() {
+	case p.Accept("until"), p.Accept("assert"), p.Accept("return"):
+		if !p.Done() {
 			statements = p.evaluating()
 		}
 		p.ignoreRest()
-	case p.acceptAny("break", "leave", "continue", "iterate", "raise", "null", "open", "signal"):
+	case p.AcceptAny("break", "leave", "continue", "iterate", "raise", "null", "open", "signal"):
 		p.ignoreRest()
-	case p.accept("execute", "immediate"):
+	case p.Accept("execute", "immediate"):
 		return p.immediate(), true
-	case p.accept("execute"):
-		p.at = len(p.tokens)
+	case p.Accept("execute"):
+		p.At = len(p.Tokens)
 		return model.Unseen("a prepared statement"), true
-	case p.acceptAny("declare", "let"), p.is(1, ":") && p.is(2, "="), declaring && p.seesDeclaration():
-		p.declaring = declaring || p.is(-1, "declare")
+	case p.AcceptAny("declare", "let"), p.Is(1, ":") && p.Is(2, "="), declaring && p.seesDeclaration():
+		p.declaring = declaring || p.Is(-1, "declare")
 		return p.declaration(), true
 	default:
 		return nil, false
 	}
-	if !p.done() {
+	if !p.Done() {
 		statements = append(statements, p.statement()...)
 	}
 	return statements, true
@@ -135,85 +106,85 @@ func (p *parser) procedural() (statements []model.Statement, is bool) {
 var verbs = lex.NewSet(`select with from values table insert update delete merge create replace alter drop truncate use set explain call copy
 	unload export load cache begin end`)
 
-func (p *parser) seesDeclaration() bool {
-	return p.dialect.DollarNames && p.seesName(0) && !verbs[p.key(0)] && !quiet[p.key(0)]
+func (p *reader) seesDeclaration() bool {
+	return p.Dialect.DollarNames && p.SeesName(0) && !verbs[p.Key(0)] && !quiet[p.Key(0)]
 }
 
-func (p *parser) declaration() []model.Statement {
-	p.accept("or", "replace")
-	if p.is(0, "variable", "var") && p.token(1).IsName() && !p.is(1, "default") {
-		p.skip(1)
+func (p *reader) declaration() []model.Statement {
+	p.Accept("or", "replace")
+	if p.Is(0, "variable", "var") && p.Token(1).IsName() && !p.Is(1, "default") {
+		p.Skip(1)
 	}
 	var names []string
-	p.list(func() { names = append(names, p.name()) })
-	hasRows := p.is(0, "cursor", "resultset")
-	p.passUntil("default", "=", "for")
+	p.List(func() { names = append(names, p.Name()) })
+	hasRows := p.Is(0, "cursor", "resultset")
+	p.PassUntil("default", "=", "for")
 	var statements []model.Statement
 	switch {
-	case p.done():
+	case p.Done():
 		for _, name := range names {
 			statements = append(statements, p.assign([]string{name}, &model.Query{Items: []model.Item{{}}})...)
 		}
-	case hasRows && p.startsQuery(p.at+1):
-		p.skip(1)
+	case hasRows && p.StartsQuery(p.At+1):
+		p.Skip(1)
 		p.declare(names[0])
-		statements = []model.Statement{{Kind: model.Open, Cursor: model.Name{names[0]}, Query: p.query()}}
-	case p.is(2, "execute"):
+		statements = []model.Statement{{Kind: model.Open, Cursor: model.Name{names[0]}, Query: p.Query()}}
+	case p.Is(2, "execute"):
 		p.declare(names[0])
-		p.at = len(p.tokens)
+		p.At = len(p.Tokens)
 		return model.Unseen("SQL that it builds")
 	default:
-		p.skip(1)
+		p.Skip(1)
 		statements = p.assignment(names[:1])
 		for _, name := range names[1:] {
-			statements = append(statements, p.assign([]string{name}, &model.Query{Items: []model.Item{{Expr: p.variable(names[0])}}})...)
+			statements = append(statements, p.assign([]string{name}, &model.Query{Items: []model.Item{{Expr: p.Variable(names[0])}}})...)
 		}
 	}
 	return statements
 }
 
 // each reads the head of a FOR loop.
-func (p *parser) each() (statements []model.Statement) {
+func (p *reader) each() (statements []model.Statement) {
 	p.branched = true
-	name := p.name()
+	name := p.Name()
 	set := model.Statement{Kind: model.Set, Into: []model.Name{{name}}}
-	p.acceptAny("in", "as")
+	p.AcceptAny("in", "as")
 	switch {
-	case p.sees("(") && p.startsQuery(p.at+1):
-		set.Query = p.simpleQuery()
+	case p.Sees("(") && p.StartsQuery(p.At+1):
+		set.Query = p.SimpleQuery()
 		statements = []model.Statement{set}
-	case p.variables[p.key(0)] && p.is(1, "do", "loop"):
-		set.Cursor = model.Name{p.name()}
+	case p.Variables[p.Key(0)] && p.Is(1, "do", "loop"):
+		set.Cursor = model.Name{p.Name()}
 		statements = []model.Statement{set}
 	default:
-		p.accept("reverse")
-		q := &model.Query{Items: []model.Item{{Expr: p.expr()}}}
-		p.expect("to")
-		q.Items[0].Expr = p.ofVariables(append(q.Items[0].Expr, p.expr()...))
+		p.Accept("reverse")
+		q := &model.Query{Items: []model.Item{{Expr: p.Expr()}}}
+		p.Expect("to")
+		q.Items[0].Expr = p.OfVariables(append(q.Items[0].Expr, p.Expr()...))
 		statements = p.assign([]string{name}, q)
 	}
-	if p.declare(name); !p.acceptAny("do", "loop") {
-		p.fail()
+	if p.declare(name); !p.AcceptAny("do", "loop") {
+		p.Fail()
 	}
 	return statements
 }
 
 // set reads a statement that sets variables, a search path or an option.
-func (p *parser) set() []model.Statement {
-	p.acceptAny("session", "local")
-	marked := p.is(0, "var", "variable") && !p.is(1, "=") && p.acceptAny("var", "variable")
+func (p *reader) set() []model.Statement {
+	p.AcceptAny("session", "local")
+	marked := p.Is(0, "var", "variable") && !p.Is(1, "=") && p.AcceptAny("var", "variable")
 	switch {
-	case p.accept("search_path"):
+	case p.Accept("search_path"):
 		return p.searchPath()
-	case p.sees("catalog") && !p.is(1, "=", "."):
+	case p.Sees("catalog") && !p.Is(1, "=", "."):
 		return p.use()
-	case p.sees("@", "@") && p.is(2, "dataset_id", "dataset_project_id"):
-		p.at = len(p.tokens)
+	case p.Sees("@", "@") && p.Is(2, "dataset_id", "dataset_project_id"):
+		p.At = len(p.Tokens)
 		return []model.Statement{{Kind: model.Unread, Reason: "it changes where bare names are looked for"}}
-	case p.sees("("), p.is(1, "=") && (marked || p.dialect.DollarNames || p.variables[p.key(0)]):
+	case p.Sees("("), p.Is(1, "=") && (marked || p.Dialect.DollarNames || p.Variables[p.Key(0)]):
 		var names []string
-		p.oneOrEnclosed(func() { names = append(names, p.name()) })
-		p.expect("=")
+		p.OneOrEnclosed(func() { names = append(names, p.Name()) })
+		p.Expect("=")
 		return p.assignment(names)
 	}
 	p.ignoreRest()
@@ -221,9 +192,9 @@ func (p *parser) set() []model.Statement {
 }
 
 // immediate reads what EXECUTE IMMEDIATE runs, where that is one constant.
-func (p *parser) immediate() (statements []model.Statement) {
-	if p.token(0).Kind != lex.String || p.token(1).Kind != lex.End && !p.is(1, "using", "into") {
-		p.at = len(p.tokens)
+func (p *reader) immediate() (statements []model.Statement) {
+	if p.Token(0).Kind != lex.String || p.Token(1).Kind != lex.End && !p.Is(1, "using", "into") {
+		p.At = len(p.Tokens)
 		return model.Unseen("SQL that it builds")
 	}
 	statements = p.inString()
@@ -232,15 +203,15 @@ func (p *parser) immediate() (statements []model.Statement) {
 }
 
 // inString reads the SQL in a string. Nothing is kept of one that is not SQL throughout.
-func (p *parser) inString() (statements []model.Statement) {
-	text, unseen := p.next().Value(p.dialect), model.Unseen("SQL in a string")
+func (p *reader) inString() (statements []model.Statement) {
+	text, unseen := p.Next().Value(p.Dialect), model.Unseen("SQL in a string")
 	// Where the dialect is not known, neither is where the comments and strings within it are.
-	if p.quoted == maxQuoted || p.dialect.Dialect == "" || !p.budget.Afford(len(text)/4) {
+	if p.quoted == maxQuoted || p.Dialect.Dialect == "" || !p.Budget.Afford(len(text)/4) {
 		return unseen
 	}
 	p.quoted++
 	defer func() { p.quoted-- }()
-	for tokens := range lex.Statements(p.dialect, text) {
+	for tokens := range lex.Statements(p.Dialect, text) {
 		lowered, err := p.Lower(tokens)
 		if err != nil || tokens.DefinesRoutine() {
 			return unseen

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/schemagate/schemagate/internal/sqlflow/internal/model"
+	"github.com/schemagate/schemagate/internal/sqlflow/internal/standard/query"
 	"github.com/schemagate/schemagate/sources/lex"
 	"github.com/schemagate/schemagate/sources/syntax"
 )
@@ -14,38 +15,38 @@ var quiet = lex.NewSet(`grant revoke deny comment analyze analyse optimize vacuu
 	abort start savepoint release reset unset pragma attach detach put get list ls remove rm uncache clear add lock unlock undrop restore
 	reorg fsck convert checkpoint deallocate close cancel install`)
 
-func (p *parser) statement() []model.Statement {
-	defer p.ascend()
-	if !p.descend() {
+func (p *reader) statement() []model.Statement {
+	defer p.Ascend()
+	if !p.Descend() {
 		return nil
 	}
-	if p.dialect.Family == syntax.Standard {
+	if p.Dialect.Family == syntax.Standard {
 		if statements, is := p.procedural(); is {
 			return statements
 		}
 	}
-	switch key := p.key(0); {
-	case p.accept("create"), p.sees("replace", "table") && p.accept("replace"):
+	switch key := p.Key(0); {
+	case p.Accept("create"), p.Sees("replace", "table") && p.Accept("replace"):
 		return p.create()
-	case p.accept("alter"):
+	case p.Accept("alter"):
 		return p.alter()
-	case p.accept("drop"):
+	case p.Accept("drop"):
 		return p.drop()
-	case p.accept("truncate"):
+	case p.Accept("truncate"):
 		return p.truncate()
-	case p.accept("use"):
+	case p.Accept("use"):
 		return p.use()
-	case p.accept("set"):
+	case p.Accept("set"):
 		return p.set()
-	case p.accept("explain"):
+	case p.Accept("explain"):
 		p.passOptionsUntil("select", "with", "insert", "update", "delete", "merge", "create", "replace")
 		return p.statement()
-	case p.accept("call"):
+	case p.Accept("call"):
 		return p.callStatement()
 	case key == "copy", key == "unload", key == "export", key == "load", key == "cache":
 		return p.transfer()
-	case p.accept("refresh", "materialized", "view"):
-		refresh := model.Emptying(p.tableName())
+	case p.Accept("refresh", "materialized", "view"):
+		refresh := model.Emptying(p.TableName())
 		p.ignoreRest()
 		return []model.Statement{refresh}
 	case quiet[key], key == "begin", key == "end":
@@ -56,144 +57,144 @@ func (p *parser) statement() []model.Statement {
 }
 
 // dataStatement reads a query or a write, and the CTEs before it.
-func (p *parser) dataStatement() []model.Statement {
-	ctes, recursive := p.with()
-	length := p.at
+func (p *reader) dataStatement() []model.Statement {
+	ctes, recursive := p.With()
+	length := p.At
 	var statements []model.Statement
 	switch {
-	case p.sees("insert") && (p.is(1, "all", "first", "when") && !p.is(2, "(", ".") || p.is(1, "when") || p.sees("insert", "overwrite") && p.is(2, "all", "first")):
-		p.skip(1)
-		p.accept("overwrite")
+	case p.Sees("insert") && (p.Is(1, "all", "first", "when") && !p.Is(2, "(", ".") || p.Is(1, "when") || p.Sees("insert", "overwrite") && p.Is(2, "all", "first")):
+		p.Skip(1)
+		p.Accept("overwrite")
 		statements = p.insertMany()
-	case p.acceptAny("insert", "replace"):
+	case p.AcceptAny("insert", "replace"):
 		statements = model.Running(p.insert(nil))
-	case p.accept("update"):
+	case p.Accept("update"):
 		statements = model.Running(p.update())
-	case p.accept("delete"):
+	case p.Accept("delete"):
 		statements = model.Running(p.delete())
-	case p.accept("merge"):
+	case p.Accept("merge"):
 		statements = model.Running(p.merge())
-	case p.accept("from"):
-		if from := p.from(); p.sees("insert") {
+	case p.Accept("from"):
+		if from := p.From(); p.Sees("insert") {
 			statements = p.insertsFrom(from)
-		} else if p.sees("select") {
-			statements = model.Running(p.rest(p.selection(from)))
+		} else if p.Sees("select") {
+			statements = model.Running(p.Rest(p.Selection(from)))
 		} else {
-			statements = model.Running(p.rest(p.around(from)))
+			statements = model.Running(p.Rest(p.Around(from)))
 		}
 	default:
-		statements = model.Running(p.rest(p.simpleQuery()))
+		statements = model.Running(p.Rest(p.SimpleQuery()))
 		p.viewOptions()
 	}
 	p.chargeRepeats(length, len(statements)-1)
 	for i := range statements {
-		statements[i].Query = p.under(ctes, recursive, statements[i].Query)
+		statements[i].Query = p.Under(ctes, recursive, statements[i].Query)
 	}
-	if p.into != nil && p.err == nil {
+	if p.Into != nil && p.Err == nil {
 		return p.selectInto(statements[0].Query)
 	}
 	return statements
 }
 
 // selectInto fills variables, or else makes a table.
-func (p *parser) selectInto(q *model.Query) []model.Statement {
-	inner := newParser(p.Session, p.into)
+func (p *reader) selectInto(q *model.Query) []model.Statement {
+	inner := query.NewParser(&p.shared, p.Into)
 	var statements []model.Statement
-	if inner.sees(":") || p.variables[inner.key(0)] {
+	if inner.Sees(":") || p.Variables[inner.Key(0)] {
 		var names []string
-		inner.list(func() {
-			inner.accept(":")
-			names = append(names, inner.name())
+		inner.List(func() {
+			inner.Accept(":")
+			names = append(names, inner.Name())
 		})
 		statements = p.assign(names, q)
 	} else {
-		temporary := inner.acceptAny("temp", "temporary")
-		inner.accept("table")
-		statements = []model.Statement{p.creating(inner.tableName(), temporary)}
+		temporary := inner.AcceptAny("temp", "temporary")
+		inner.Accept("table")
+		statements = []model.Statement{p.creating(inner.TableName(), temporary)}
 		statements[0].Query = q
 	}
-	if inner.err != nil || !inner.done() {
-		p.fail()
+	if inner.Err != nil || !inner.Done() {
+		p.Fail()
 	}
 	return statements
 }
 
 // ignoreRest passes over what moves no data. It fails if a statement that does may be in there.
-func (p *parser) ignoreRest() {
-	grants := slices.Contains([]string{"grant", "revoke", "deny", "show", "describe", "desc"}, p.keyAt(0))
-	for ; !p.done() && !grants; p.skip(1) {
-		if p.is(0, "select", "insert", "update", "delete", "merge") && !p.is(-1, "on", ".") {
-			p.fail()
+func (p *reader) ignoreRest() {
+	grants := slices.Contains([]string{"grant", "revoke", "deny", "show", "describe", "desc"}, p.KeyAt(0))
+	for ; !p.Done() && !grants; p.Skip(1) {
+		if p.Is(0, "select", "insert", "update", "delete", "merge") && !p.Is(-1, "on", ".") {
+			p.Fail()
 			return
 		}
 	}
-	p.at = len(p.tokens)
+	p.At = len(p.Tokens)
 }
 
-func (p *parser) passOptionsUntil(keys ...string) {
-	for !p.done() && !p.is(0, keys...) && !p.startsQuery(p.at) {
-		p.pass()
+func (p *reader) passOptionsUntil(keys ...string) {
+	for !p.Done() && !p.Is(0, keys...) && !p.StartsQuery(p.At) {
+		p.Pass()
 	}
 }
 
 // passOptions goes to the query that follows them.
-func (p *parser) passOptions() {
-	for !p.done() && (!p.startsQuery(p.at) || p.sees("with") && !p.seesCTE()) {
-		p.pass()
+func (p *reader) passOptions() {
+	for !p.Done() && (!p.StartsQuery(p.At) || p.Sees("with") && !p.seesCTE()) {
+		p.Pass()
 	}
 }
 
 // seesCTE tells WITH name AS ( from an option.
-func (p *parser) seesCTE() bool {
-	as := p.at + 2
-	if p.keyAt(as) == "(" {
-		as = p.after(as)
+func (p *reader) seesCTE() bool {
+	as := p.At + 2
+	if p.KeyAt(as) == "(" {
+		as = p.After(as)
 	}
-	return p.is(1, "recursive") || p.keyAt(as) == "as" && p.keyAt(as+1) == "(" && p.startsQuery(as+2) && !p.is(1, "tag", "serdeproperties")
+	return p.Is(1, "recursive") || p.KeyAt(as) == "as" && p.KeyAt(as+1) == "(" && p.StartsQuery(as+2) && !p.Is(1, "tag", "serdeproperties")
 }
 
-func (p *parser) callStatement() []model.Statement {
-	procedure := model.Invocation{Name: p.tableName(), Count: model.AnyCount}
+func (p *reader) callStatement() []model.Statement {
+	procedure := model.Invocation{Name: p.TableName(), Count: model.AnyCount}
 	var arguments model.Expr
-	if p.sees("(") {
-		given := p.arguments("call")
-		arguments, procedure.Count, procedure.Named = p.ofVariables(given.terms()), len(given.list), given.named
+	if p.Sees("(") {
+		given := p.Arguments("call")
+		arguments, procedure.Count, procedure.Named = p.OfVariables(given.Terms()), len(given.List), given.Named
 	}
 	p.ignoreRest()
 	return model.Calling(procedure, arguments)
 }
 
-func (p *parser) truncate() []model.Statement {
-	p.accept("materialized")
-	if p.is(0, "table", "view") && !p.is(1, "(") {
-		p.skip(1)
+func (p *reader) truncate() []model.Statement {
+	p.Accept("materialized")
+	if p.Is(0, "table", "view") && !p.Is(1, "(") {
+		p.Skip(1)
 	}
-	p.accept("if", "exists")
+	p.Accept("if", "exists")
 	var statements []model.Statement
-	p.list(func() { statements = append(statements, model.Emptying(p.tableName())) })
+	p.List(func() { statements = append(statements, model.Emptying(p.TableName())) })
 	p.ignoreRest()
 	return statements
 }
 
-func (p *parser) use() []model.Statement {
-	if p.is(0, "role", "warehouse", "secondary") && p.token(1).IsName() {
+func (p *reader) use() []model.Statement {
+	if p.Is(0, "role", "warehouse", "secondary") && p.Token(1).IsName() {
 		p.ignoreRest()
 		return nil
 	}
-	database := p.dialect.UseSetsDatabase
-	if p.is(0, "catalog", "database", "schema", "namespace") && p.token(1).Kind != lex.End && !p.is(1, ".") {
-		database = p.sees("catalog") || p.sees("database") && database
-		p.skip(1)
+	database := p.Dialect.UseSetsDatabase
+	if p.Is(0, "catalog", "database", "schema", "namespace") && p.Token(1).Kind != lex.End && !p.Is(1, ".") {
+		database = p.Sees("catalog") || p.Sees("database") && database
+		p.Skip(1)
 	}
 	var name model.Name
-	if p.token(0).Kind == lex.String {
-		name = model.Name{p.next().Value(p.dialect)}
+	if p.Token(0).Kind == lex.String {
+		name = model.Name{p.Next().Value(p.Dialect)}
 	} else {
-		name = p.tableName()
+		name = p.TableName()
 	}
 	switch {
 	case len(name) > 2:
-		p.fail()
+		p.Fail()
 	case len(name) == 1 && database:
 		name = append(name, "")
 	case len(name) == 1:
@@ -203,17 +204,17 @@ func (p *parser) use() []model.Statement {
 }
 
 // searchPath reads the schemas in which bare names are looked for.
-func (p *parser) searchPath() []model.Statement {
+func (p *reader) searchPath() []model.Statement {
 	use := model.Statement{Kind: model.Use}
-	p.acceptAny("to", "=")
-	p.list(func() {
-		token := p.next()
-		name := p.spell(token)
+	p.AcceptAny("to", "=")
+	p.List(func() {
+		token := p.Next()
+		name := p.Spell(token)
 		if token.Kind == lex.String {
-			name = token.Value(p.dialect)
+			name = token.Value(p.Dialect)
 		}
 		if strings.ContainsAny(name, ", ?") {
-			p.fail()
+			p.Fail()
 		} else if !strings.HasPrefix(name, "$") && !token.Is("default") {
 			use.Path = append(use.Path, name)
 		}

@@ -2,89 +2,90 @@ package standard
 
 import (
 	"github.com/schemagate/schemagate/internal/sqlflow/internal/model"
+	"github.com/schemagate/schemagate/internal/sqlflow/internal/standard/query"
 	"github.com/schemagate/schemagate/sources/lex"
 )
 
 // transfer reads a statement that moves rows between tables and files, or into memory.
-func (p *parser) transfer() []model.Statement {
+func (p *reader) transfer() []model.Statement {
 	switch {
-	case p.accept("copy"):
+	case p.Accept("copy"):
 		return p.copy()
-	case p.accept("unload", "("):
+	case p.Accept("unload", "("):
 		var statements []model.Statement
-		if p.token(0).Kind == lex.String {
+		if p.Token(0).Kind == lex.String {
 			statements = p.inString()
 		} else {
-			statements = model.Running(p.query())
+			statements = model.Running(p.Query())
 		}
-		p.expect(")")
+		p.Expect(")")
 		p.ignoreRest()
 		return statements
-	case p.accept("export", "data"):
-		p.passUntil("as")
-		p.expect("as")
-		return model.Running(p.query())
-	case p.accept("load", "data"):
-		p.passUntil("into", "overwrite")
-		for p.acceptAny("into", "overwrite", "temp", "temporary", "table") {
+	case p.Accept("export", "data"):
+		p.PassUntil("as")
+		p.Expect("as")
+		return model.Running(p.Query())
+	case p.Accept("load", "data"):
+		p.PassUntil("into", "overwrite")
+		for p.AcceptAny("into", "overwrite", "temp", "temporary", "table") {
 		}
-		load := model.Loading(p.tableName(), nil)
+		load := model.Loading(p.TableName(), nil)
 		p.ignoreRest()
 		return model.Running(load)
-	case p.accept("cache"):
-		if p.accept("lazy"); !p.accept("table") {
+	case p.Accept("cache"):
+		if p.Accept("lazy"); !p.Accept("table") {
 			return p.statement()
 		}
-		cached := p.creating(p.tableName(), true)
-		if p.passOptions(); p.done() {
+		cached := p.creating(p.TableName(), true)
+		if p.passOptions(); p.Done() {
 			return nil
 		}
-		cached.Query = p.query()
+		cached.Query = p.Query()
 		return []model.Statement{cached}
 	}
-	p.fail()
+	p.Fail()
 	return nil
 }
 
-func (p *parser) copy() []model.Statement {
-	defer func(gap string) { p.gap = gap }(p.gap) // Files are all that it is expected to have.
-	p.accept("into")
+func (p *reader) copy() []model.Statement {
+	defer func(gap string) { p.Gap = gap }(p.Gap) // Files are all that it is expected to have.
+	p.Accept("into")
 	var q *model.Query
 	switch {
-	case p.sees("@"), p.token(0).Kind == lex.String:
-		p.files()
-		if p.expect("from"); p.sees("(") {
-			q = p.simpleQuery()
+	case p.Sees("@"), p.Token(0).Kind == lex.String:
+		p.Files()
+		if p.Expect("from"); p.Sees("(") {
+			q = p.SimpleQuery()
 		} else {
-			q = everythingIn(p.tableName())
+			q = query.EverythingIn(p.TableName())
 		}
-		if p.accept("partition", "by") {
-			q = p.around([]model.Source{{Query: q}})
-			q.Shape = p.expr()
+		if p.Accept("partition", "by") {
+			q = p.Around([]model.Source{{Query: q}})
+			q.Shape = p.Expr()
 		}
-	case p.sees("("):
-		q = p.simpleQuery()
+	case p.Sees("("):
+		q = p.SimpleQuery()
 	default:
-		q = p.load(p.tableName())
+		q = p.load(p.TableName())
 	}
 	p.ignoreRest()
 	return model.Running(q)
 }
 
-func (p *parser) load(table model.Name) *model.Query {
+func (p *reader) load(table model.Name) *model.Query {
 	var columns []string
-	if p.sees("(") {
-		columns = p.names()
+	if p.Sees("(") {
+		columns = p.Names()
 	}
-	if p.accept("to") {
+	if p.Accept("to") {
 		if columns == nil {
-			return everythingIn(table)
+			return query.EverythingIn(table)
 		}
-		return p.around([]model.Source{{Table: table}}, model.Map(columns, columnItem)...)
+		return p.Around([]model.Source{{Table: table}}, model.Map(columns, query.ColumnItem)...)
 	}
 	q := model.Loading(table, columns)
-	if p.passUntil("from"); p.accept("from") && p.sees("(") {
-		q.Writes[0].Rows = p.simpleQuery()
+	if p.PassUntil("from"); p.Accept("from") && p.Sees("(") {
+		q.Writes[0].Rows = p.SimpleQuery()
 	}
 	return q
 }

@@ -1,4 +1,4 @@
-package standard
+package query
 
 import (
 	"slices"
@@ -8,18 +8,18 @@ import (
 	"github.com/schemagate/schemagate/sources/lex"
 )
 
-func (p *parser) seesReshaping() bool {
-	return p.is(0, "pivot", "unpivot", "match_recognize") && (p.is(1, "(") || p.is(1, "include", "exclude") && p.is(2, "nulls"))
+func (p *Parser) seesReshaping() bool {
+	return p.Is(0, "pivot", "unpivot", "match_recognize") && (p.Is(1, "(") || p.Is(1, "include", "exclude") && p.Is(2, "nulls"))
 }
 
 // reshaped reads PIVOT, UNPIVOT or MATCH_RECOGNIZE, as a query over what came before.
-func (p *parser) reshaped(from []model.Source) *model.Query {
-	q, kind, outer := p.around(from), p.key(0), p.context
+func (p *Parser) reshaped(from []model.Source) *model.Query {
+	q, kind, outer := p.Around(from), p.Key(0), p.context
 	p.context = context{}
-	if p.skip(1); !p.sees("(") {
-		p.skip(2)
+	if p.Skip(1); !p.Sees("(") {
+		p.Skip(2)
 	}
-	p.expect("(")
+	p.Expect("(")
 	switch kind {
 	case "pivot":
 		p.pivot(q)
@@ -28,87 +28,87 @@ func (p *parser) reshaped(from []model.Source) *model.Query {
 	default:
 		p.matchRecognize(q)
 	}
-	p.expect(")")
+	p.Expect(")")
 	p.context = outer
 	return q
 }
 
 // pivot has the columns that it does not use, and then one for each value and aggregate.
-func (p *parser) pivot(q *model.Query) {
+func (p *Parser) pivot(q *model.Query) {
 	var aggregates []model.Item
-	p.list(func() {
-		aggregate := model.Item{Expr: p.expr()}
-		aggregate.Name = p.alias()
+	p.List(func() {
+		aggregate := model.Item{Expr: p.Expr()}
+		aggregate.Name = p.Alias()
 		aggregates = append(aggregates, aggregate)
 	})
-	p.expect("for")
+	p.Expect("for")
 	key := p.operand()
 	if len(key) == 1 && key[0].Members != nil {
-		key = values{list: key[0].Members}.terms()
+		key = Values{List: key[0].Members}.Terms()
 	}
 	key.Indirect()
-	used := p.copyOf(key)
+	used := p.CopyOf(key)
 	for _, aggregate := range aggregates {
-		used = append(used, p.copyOf(aggregate.Expr)...)
+		used = append(used, p.CopyOf(aggregate.Expr)...)
 	}
 	q.Items[0].Expr = slices.DeleteFunc(used, func(term model.Term) bool { return term.Column == nil })
-	column := func(aggregate model.Item) model.Expr { return append(p.copyOf(aggregate.Expr), p.copyOf(key)...) }
+	column := func(aggregate model.Item) model.Expr { return append(p.CopyOf(aggregate.Expr), p.CopyOf(key)...) }
 
-	p.expect("in")
-	if p.is(1, "any") || p.startsQuery(p.at+1) { // The values are in the data.
-		if p.skip(1); p.accept("any") {
-			p.passUntil()
+	p.Expect("in")
+	if p.Is(1, "any") || p.StartsQuery(p.At+1) { // The values are in the data.
+		if p.Skip(1); p.Accept("any") {
+			p.PassUntil()
 		} else {
 			q.Shape = model.Expr{p.subquery()}
 		}
-		p.expect(")")
+		p.Expect(")")
 		for _, aggregate := range aggregates {
 			q.Items = append(q.Items, model.Item{Many: true, Expr: column(aggregate)})
 		}
 	} else {
-		p.enclosed(func() {
+		p.Enclosed(func() {
 			value, aliased := p.pivotValue()
-			for i := 0; i < len(aggregates) && p.err == nil; i++ {
+			for i := 0; i < len(aggregates) && p.Err == nil; i++ {
 				q.Items = append(q.Items, model.Item{Name: p.pivotName(value, aliased, aggregates[i].Name, len(aggregates)), Expr: column(aggregates[i])})
 			}
 		})
 	}
-	if p.accept("default", "on", "null") {
-		p.pass()
+	if p.Accept("default", "on", "null") {
+		p.Pass()
 	}
 }
 
 // pivotValue reads one, and gives it as the engine writes it in a column's name. That is empty where it is not known.
-func (p *parser) pivotValue() (name string, aliased bool) {
-	start, token := p.at, p.token(0)
-	p.expr()
-	lone := p.at == start+1
-	if alias := p.alias(); alias != "" {
+func (p *Parser) pivotValue() (name string, aliased bool) {
+	start, token := p.At, p.Token(0)
+	p.Expr()
+	lone := p.At == start+1
+	if alias := p.Alias(); alias != "" {
 		return alias, true
 	}
 	switch {
 	case !lone:
 		return "", false
 	case token.Kind != lex.String:
-		return p.spell(token), false
-	case token.Value(p.dialect) == lex.Replaced:
+		return p.Spell(token), false
+	case token.Value(p.Dialect) == lex.Replaced:
 		return "", false
-	case p.dialect.PivotKeepsQuotes:
-		return "'" + token.Value(p.dialect) + "'", false
+	case p.Dialect.PivotKeepsQuotes:
+		return "'" + token.Value(p.Dialect) + "'", false
 	}
-	return token.Value(p.dialect), false
+	return token.Value(p.Dialect), false
 }
 
-func (p *parser) pivotName(value string, aliased bool, aggregate string, aggregates int) string {
-	if !p.budget.Afford(1 + (len(value)+len(aggregate))/8) {
-		p.fail()
+func (p *Parser) pivotName(value string, aliased bool, aggregate string, aggregates int) string {
+	if !p.Budget.Afford(1 + (len(value)+len(aggregate))/8) {
+		p.Fail()
 	}
 	switch {
 	case value == "":
 		return ""
-	case p.dialect.PivotAggregateFirst && (aggregate != "" || !aliased && value[0] <= '9'):
+	case p.Dialect.PivotAggregateFirst && (aggregate != "" || !aliased && value[0] <= '9'):
 		return aggregate + "_" + value
-	case aggregate == "", aggregates == 1 && p.dialect.PivotIgnoresLoneAlias:
+	case aggregate == "", aggregates == 1 && p.Dialect.PivotIgnoresLoneAlias:
 		return value
 	}
 	return value + "_" + aggregate
@@ -127,58 +127,58 @@ func forgetNames(q *model.Query, count int) {
 }
 
 // unpivot has the columns that it does not list, one for their names, and some for their values.
-func (p *parser) unpivot(q *model.Query) {
+func (p *Parser) unpivot(q *model.Query) {
 	var values, labels []model.Item
-	p.oneOrEnclosed(func() { values = append(values, model.Item{Name: p.name()}) })
-	p.expect("for")
-	p.oneOrEnclosed(func() { labels = append(labels, model.Item{Name: p.name()}) })
-	p.expect("in")
-	p.enclosed(func() {
+	p.OneOrEnclosed(func() { values = append(values, model.Item{Name: p.Name()}) })
+	p.Expect("for")
+	p.OneOrEnclosed(func() { labels = append(labels, model.Item{Name: p.Name()}) })
+	p.Expect("in")
+	p.Enclosed(func() {
 		place := 0
-		p.oneOrEnclosed(func() {
-			term := model.Term{Column: p.dotted()}
+		p.OneOrEnclosed(func() {
+			term := model.Term{Column: p.Dotted()}
 			if q.Items[0].Expr = append(q.Items[0].Expr, term); place < len(values) {
 				values[place].Expr = append(values[place].Expr, term)
 			}
 			place++
 		})
-		p.passUntil(",")
+		p.PassUntil(",")
 	})
-	if p.dialect.PivotAggregateFirst {
+	if p.Dialect.PivotAggregateFirst {
 		values, labels = labels, values
 	}
 	q.Items = slices.Concat(q.Items, labels, values)
 }
 
-func (p *parser) matchRecognize(q *model.Query) {
+func (p *Parser) matchRecognize(q *model.Query) {
 	p.matching = true
 	var keys, measures []model.Item
 	variables, allRows := map[string]bool{}, false
-	for !p.done() && !p.sees(")") {
+	for !p.Done() && !p.Sees(")") {
 		switch {
-		case p.accept("partition", "by"):
-			p.list(func() {
-				key := model.Item{Expr: p.expr()}
+		case p.Accept("partition", "by"):
+			p.List(func() {
+				key := model.Item{Expr: p.Expr()}
 				key.Name = p.label
-				keys, q.Shape = append(keys, key), append(q.Shape, p.copyOf(key.Expr)...)
+				keys, q.Shape = append(keys, key), append(q.Shape, p.CopyOf(key.Expr)...)
 			})
-		case p.accept("order", "by"):
-			q.Shape = append(q.Shape, p.sortKeys(p.expr)...)
-		case p.accept("measures"):
-			p.list(func() { measures = p.items(measures, model.InputOnly) })
-		case p.acceptAny("pattern", "subset"):
-			for !p.done() && !p.is(0, "define", "subset") {
-				variables[strings.ToLower(p.next().Text)] = true
+		case p.Accept("order", "by"):
+			q.Shape = append(q.Shape, p.SortKeys(p.Expr)...)
+		case p.Accept("measures"):
+			p.List(func() { measures = p.items(measures, model.InputOnly) })
+		case p.AcceptAny("pattern", "subset"):
+			for !p.Done() && !p.Is(0, "define", "subset") {
+				variables[strings.ToLower(p.Next().Text)] = true
 			}
-		case p.accept("define"):
-			p.list(func() {
-				p.name()
-				p.expect("as")
+		case p.Accept("define"):
+			p.List(func() {
+				p.Name()
+				p.Expect("as")
 				q.Shape = append(q.Shape, p.seeing(model.InputFirst)...)
 			})
 		default:
-			allRows = allRows || p.sees("all", "rows")
-			p.pass()
+			allRows = allRows || p.Sees("all", "rows")
+			p.Pass()
 		}
 	}
 	q.Shape = unqualified(q.Shape, variables)

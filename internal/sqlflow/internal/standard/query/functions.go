@@ -1,4 +1,4 @@
-package standard
+package query
 
 import (
 	"strings"
@@ -24,7 +24,8 @@ var (
 	oneThenUnit = lex.NewSet(`date_trunc datetime_trunc time_trunc timestamp_trunc last_day`)
 
 	typeWords = lex.NewSet(`smallint int integer bigint int2 int4 int8 decimal numeric real float float4 float8 double boolean bool char character
-		nchar bpchar varchar nvarchar text date datetime time timetz timestamp timestamptz super varbyte`)
+		nchar bpchar varchar nvarchar text date datetime time timetz timestamp timestamptz super varbyte tinyint bignumeric
+		bigdecimal json jsonb uuid ipaddress binary varbinary string interval`)
 
 	// options say how a function works, and name no value.
 	options = lex.NewSet(`ignore respect nulls on overflow error truncate with without count null absent unique keys format json encoding
@@ -55,18 +56,18 @@ func isAggregate(function string) bool {
 
 // keywordArgument is the place of the argument that is a unit, a type or a name, and no value. It is
 // negative where there is none. The parser stands at the parenthesis.
-func (p *parser) keywordArgument(function string) int {
+func (p *Parser) keywordArgument(function string) int {
 	switch function {
 	case "extract", "xmlelement":
-		if p.is(2, "from", "(") || p.is(2, ",") && p.dialect.DatePartsFirst || function == "xmlelement" {
+		if p.Is(2, "from", "(") || p.Is(2, ",") && p.Dialect.DatePartsFirst || function == "xmlelement" {
 			return 0
 		}
 	case "raise":
-		if p.dialect.Family == syntax.SQLite {
+		if p.Dialect.Family == syntax.SQLite {
 			return 0
 		}
 	case "convert":
-		if typeWords[p.key(1)] && p.dialect.DatePartsFirst {
+		if typeWords[p.Key(1)] && p.Dialect.DatePartsFirst {
 			return 0
 		}
 	case "normalize", "normalize_and_casefold":
@@ -79,26 +80,26 @@ func (p *parser) keywordArgument(function string) int {
 	return -1
 }
 
-func (p *parser) datePart(function string) int {
-	starts := []int{p.at + 1}
-	for i := p.at + 1; i < p.closers[p.at]; i = p.after(i) {
+func (p *Parser) datePart(function string) int {
+	starts := []int{p.At + 1}
+	for i := p.At + 1; i < p.closers[p.At]; i = p.After(i) {
 		if p.keys[i] == "," {
 			starts = append(starts, i+1)
 		}
 	}
 	isUnit := func(place int) bool {
-		key, then := p.keyAt(starts[place]), p.keyAt(starts[place]+1)
-		if token := p.tokens.At(starts[place]); token.Kind == lex.Quoted && p.dialect.DollarNames {
+		key, then := p.KeyAt(starts[place]), p.KeyAt(starts[place]+1)
+		if token := p.Tokens.At(starts[place]); token.Kind == lex.Quoted && p.Dialect.DollarNames {
 			key = strings.ToLower(token.Text)
 		}
 		return (units[key] || otherDateParts[key]) && (then == "," || then == ")" || key == "week" && then == "(")
 	}
-	first, last := p.dialect.DatePartsFirst, p.dialect.DatePartsLast
+	first, last := p.Dialect.DatePartsFirst, p.Dialect.DatePartsLast
 	switch count := len(starts); {
 	case count < 2:
 	case last && twoThenUnit[function] && count == 3 && isUnit(2):
 		return 2
-	case last && oneThenUnit[function] && isUnit(1), first && function == "last_day", p.dialect.DollarNames && function == "trunc" && units[p.keyAt(starts[1])]:
+	case last && oneThenUnit[function] && isUnit(1), first && function == "last_day", p.Dialect.DollarNames && function == "trunc" && units[p.KeyAt(starts[1])]:
 		return 1
 	case first && (unitThenTwo[function] && count == 3 || unitThenOne[function]) && isUnit(0):
 		return 0

@@ -1,4 +1,4 @@
-package standard
+package query
 
 import (
 	"slices"
@@ -8,21 +8,22 @@ import (
 	"github.com/schemagate/schemagate/sources/syntax"
 )
 
-// values is what the parentheses of a call hold.
-type values struct {
-	// list has the arguments, each under its alias or its own name.
-	list []model.Item
-	// named are the parameters that are passed by name.
-	named []string
+// Values is what the parentheses of a call hold.
+type Values struct {
+	// List has the arguments, each under its alias or its own name.
+	List []model.Item
+	// Named are the parameters that are passed by name.
+	Named []string
 	// steering orders or limits the rows of an aggregate.
 	steering model.Expr
 }
 
-func (v values) terms() (terms model.Expr) {
-	if len(v.list) == 1 && !v.list[0].Star && v.steering == nil {
-		return v.list[0].Expr
+// Terms is all that the arguments read.
+func (v Values) Terms() (terms model.Expr) {
+	if len(v.List) == 1 && !v.List[0].Star && v.steering == nil {
+		return v.List[0].Expr
 	}
-	for _, item := range v.list {
+	for _, item := range v.List {
 		if item.Star {
 			terms = append(terms, model.Term{Members: []model.Item{item}})
 		} else {
@@ -33,58 +34,58 @@ func (v values) terms() (terms model.Expr) {
 }
 
 // call starts at the parenthesis.
-func (p *parser) call(name model.Name) (terms model.Expr, label string) {
+func (p *Parser) call(name model.Name) (terms model.Expr, label string) {
 	function := strings.ToLower(name.Last())
 	switch function {
 	case "cast", "try_cast", "safe_cast", "treat", "xmlcast":
 		return p.cast()
 	case "descriptor":
 		if p.excluding {
-			return p.arguments("").terms(), ""
+			return p.Arguments("").Terms(), ""
 		}
-		p.pass()
+		p.Pass()
 		return nil, ""
 	case "with":
 		return p.lets(), ""
 	}
-	arguments := p.arguments(function)
+	arguments := p.Arguments(function)
 	switch {
 	case function == "named_struct":
 		terms = p.structOf(byPairs(arguments))
 	case function == "struct" || function == "row":
 		terms = p.structOf(arguments)
 	case keepsFields[function]:
-		terms = steer(function, arguments).terms()
+		terms = steer(function, arguments).Terms()
 	default:
-		terms = p.shapeless(steer(function, arguments).terms())
+		terms = p.shapeless(steer(function, arguments).Terms())
 	}
 	if p.hasRoutines() && (len(name) > 1 || !model.IsCommon(function) && !isSyntax[function] && !keepsFields[function]) {
-		terms = append(terms, model.Term{Call: &model.Invocation{Name: name, Count: len(arguments.list), Named: arguments.named}})
+		terms = append(terms, model.Term{Call: &model.Invocation{Name: name, Count: len(arguments.List), Named: arguments.Named}})
 	}
 	p.aggregated = p.aggregated || isAggregate(function)
 	terms = append(terms, p.callClauses(function)...)
-	if p.dialect.FunctionsNameColumns {
+	if p.Dialect.FunctionsNameColumns {
 		label = name.Last()
 	}
 	return terms, label
 }
 
 // hasRoutines is false where no catalog lists any, so that calls need not be kept.
-func (p *parser) hasRoutines() bool {
-	return p.dialect.Family == syntax.PLSQL || p.dialect.Dialect == ""
+func (p *Parser) hasRoutines() bool {
+	return p.Dialect.Family == syntax.PLSQL || p.Dialect.Dialect == ""
 }
 
 // steer marks the arguments that choose among the others.
-func steer(function string, arguments values) values {
-	for i, argument := range arguments.list {
-		last := i == len(arguments.list)-1
+func steer(function string, arguments Values) Values {
+	for i, argument := range arguments.List {
+		last := i == len(arguments.List)-1
 		switch function {
 		case "if", "iff", "iif", "nvl2":
 			if i == 0 {
 				argument.Expr.Indirect()
 			}
 		case "decode": // With two arguments, it turns bytes into text.
-			if len(arguments.list) > 2 && (i == 0 || i%2 == 1 && !last) {
+			if len(arguments.List) > 2 && (i == 0 || i%2 == 1 && !last) {
 				argument.Expr.Indirect()
 			}
 		case "max_by", "min_by":
@@ -97,31 +98,31 @@ func steer(function string, arguments values) values {
 }
 
 // byPairs gives each second argument the name that the one before it spells.
-func byPairs(arguments values) (fields values) {
-	for pair := range slices.Chunk(arguments.list, 2) {
+func byPairs(arguments Values) (fields Values) {
+	for pair := range slices.Chunk(arguments.List, 2) {
 		field := pair[len(pair)-1]
 		if field.Name = ""; len(pair) == 2 && len(pair[0].Expr) > 0 {
 			field.Expr = append(field.Expr, pair[0].Expr...)
 		} else if model.IsMask(pair[0].Name) {
 			field.Name = pair[0].Name
 		}
-		fields.list = append(fields.list, field)
+		fields.List = append(fields.List, field)
 	}
 	return fields
 }
 
-func (p *parser) structOf(fields values) model.Expr {
-	if !p.dialect.Structs || len(fields.list) == 0 || fields.steering != nil {
-		return fields.terms()
+func (p *Parser) structOf(fields Values) model.Expr {
+	if !p.Dialect.Structs || len(fields.List) == 0 || fields.steering != nil {
+		return fields.Terms()
 	}
-	if !slices.ContainsFunc(fields.list, func(item model.Item) bool { return item.Name != "" || item.Expr != nil || item.Star }) {
+	if !slices.ContainsFunc(fields.List, func(item model.Item) bool { return item.Name != "" || item.Expr != nil || item.Star }) {
 		return nil
 	}
-	return model.Expr{{Members: fields.list}}
+	return model.Expr{{Members: fields.List}}
 }
 
 // renamed gives the structs that are built in an expression the fields of a type.
-func (p *parser) renamed(terms model.Expr, fields []string) model.Expr {
+func (p *Parser) renamed(terms model.Expr, fields []string) model.Expr {
 	for _, term := range terms {
 		if fields != nil && len(term.Members) != len(fields) {
 			return p.shapeless(terms)
@@ -133,36 +134,36 @@ func (p *parser) renamed(terms model.Expr, fields []string) model.Expr {
 	return terms
 }
 
-func (p *parser) cast() (terms model.Expr, label string) {
-	p.expect("(")
-	if p.accept("multiset") || p.sees("cursor", "(") && p.accept("cursor") {
+func (p *Parser) cast() (terms model.Expr, label string) {
+	p.Expect("(")
+	if p.Accept("multiset") || p.Sees("cursor", "(") && p.Accept("cursor") {
 		terms, _ = p.parenthesized()
 	} else {
-		terms = p.expr()
+		terms = p.Expr()
 		label = p.label
 	}
-	p.expect("as")
-	if !p.sees(")") {
+	p.Expect("as")
+	if !p.Sees(")") {
 		terms = p.renamed(terms, p.dataType())
 	}
-	if p.passUntil("zone", "default"); p.acceptAny("zone", "default") && !p.sees(")") {
-		terms = append(terms, p.expr()...)
-		p.passUntil()
+	if p.PassUntil("zone", "default"); p.AcceptAny("zone", "default") && !p.Sees(")") {
+		terms = append(terms, p.Expr()...)
+		p.PassUntil()
 	}
-	p.expect(")")
+	p.Expect(")")
 	return terms, label
 }
 
 // lets reads WITH(name AS value, …, result).
-func (p *parser) lets() (terms model.Expr) {
+func (p *Parser) lets() (terms model.Expr) {
 	bound := p.bound
-	p.enclosed(func() {
+	p.Enclosed(func() {
 		name := ""
-		if p.is(1, "as") {
-			name = p.name()
-			p.skip(1)
+		if p.Is(1, "as") {
+			name = p.Name()
+			p.Skip(1)
 		}
-		terms = append(terms, p.expr()...)
+		terms = append(terms, p.Expr()...)
 		p.bind(name)
 	})
 	p.bound = bound
@@ -172,8 +173,8 @@ func (p *parser) lets() (terms model.Expr) {
 // maxBound is how many parameters the lambdas around an expression may have.
 const maxBound = 100
 
-func (p *parser) bind(name string) {
+func (p *Parser) bind(name string) {
 	if p.bound = append(slices.Clip(p.bound), name); len(p.bound) > maxBound {
-		p.fail()
+		p.Fail()
 	}
 }

@@ -1,4 +1,4 @@
-package standard
+package query
 
 import (
 	"strings"
@@ -7,12 +7,12 @@ import (
 )
 
 // generatorCalls are those of a function whose columns depend on its arguments. width is 0 where they are given no names.
-func (p *parser) generatorCalls(function string, arguments values, width int) []model.Call {
-	terms := arguments.terms()
+func (p *Parser) generatorCalls(function string, arguments Values, width int) []model.Call {
+	terms := arguments.Terms()
 	switch kind := strings.TrimSuffix(function, "_outer"); {
-	case kind == "stack" && width > 0 && len(arguments.list) > 0:
+	case kind == "stack" && width > 0 && len(arguments.List) > 0:
 		calls := make([]model.Call, width)
-		for i, value := range arguments.list[1:] {
+		for i, value := range arguments.List[1:] {
 			calls[i%width].Args = append(calls[i%width].Args, value.Expr...)
 		}
 		for i := range calls {
@@ -28,42 +28,43 @@ func (p *parser) generatorCalls(function string, arguments values, width int) []
 	}
 }
 
-func (p *parser) lateralView() model.Source {
-	p.accept("outer")
-	name := p.dotted()
+// LateralView starts after those two words.
+func (p *Parser) LateralView() model.Source {
+	p.Accept("outer")
+	name := p.Dotted()
 	function := strings.ToLower(name.Last())
-	arguments := p.arguments(function)
+	arguments := p.Arguments(function)
 	var source model.Source
-	if !p.sees("as") {
-		source.Alias = p.alias()
+	if !p.Sees("as") {
+		source.Alias = p.Alias()
 	}
-	if p.accept("as") || p.seesName(0) && !p.endsList() {
-		p.list(func() { source.Columns = append(source.Columns, p.name()) })
+	if p.Accept("as") || p.SeesName(0) && !p.endsList() {
+		p.List(func() { source.Columns = append(source.Columns, p.Name()) })
 	}
 	source.Calls = p.generatorCalls(function, arguments, len(source.Columns))
 	return source
 }
 
 // seesGenerator reports a function in a select list that may give several columns.
-func (p *parser) seesGenerator() bool {
-	if !p.is(1, "(") {
+func (p *Parser) seesGenerator() bool {
+	if !p.Is(1, "(") {
 		return false
 	}
-	end := p.after(p.at + 1)
-	if p.keyAt(end) == "as" {
-		return p.keyAt(end+1) == "("
+	end := p.After(p.At + 1)
+	if p.KeyAt(end) == "as" {
+		return p.KeyAt(end+1) == "("
 	}
-	return p.dialect.Structs && p.is(0, "explode", "explode_outer", "posexplode", "posexplode_outer", "inline", "inline_outer", "stack", "json_tuple") &&
-		(p.keyAt(end) == "," || p.keyAt(end) == "from")
+	return p.Dialect.Structs && p.Is(0, "explode", "explode_outer", "posexplode", "posexplode_outer", "inline", "inline_outer", "stack", "json_tuple") &&
+		(p.KeyAt(end) == "," || p.KeyAt(end) == "from")
 }
 
-func (p *parser) generated() (items []model.Item) {
-	function := p.key(0)
-	p.skip(1)
-	arguments := p.arguments(function)
+func (p *Parser) generated() (items []model.Item) {
+	function := p.Key(0)
+	p.Skip(1)
+	arguments := p.Arguments(function)
 	var names []string
-	if p.accept("as") {
-		names = p.names()
+	if p.Accept("as") {
+		names = p.Names()
 	} else if strings.HasPrefix(function, "explode") {
 		names = []string{"col"}
 	}
@@ -76,10 +77,10 @@ func (p *parser) generated() (items []model.Item) {
 				name = names[len(items)]
 			}
 			if call.Counts {
-				call.Args = arguments.terms()
+				call.Args = arguments.Terms()
 			}
 			if i > 0 || call.Counts {
-				call.Args = p.copyOf(call.Args)
+				call.Args = p.CopyOf(call.Args)
 			}
 			items = append(items, model.Item{Name: name, Expr: call.Args})
 		}
