@@ -67,7 +67,11 @@ test("a database can be learned from its pages", async ({ page, gateway, postgre
     await definition.getByRole("link", { name: "count_loan()" }).click();
     await expect(definition).toContainText("plpgsql");
     await expect(rowIn("Uses", "members")).toContainText("loan_count");
+    await expect(table(page, "Used by").getByRole("link")).toHaveText(["loans.loan_counted"]);
     await inspect(page, "routine");
+    await page.goto(admin.link("/connections/library?show=routines"));
+    await link(page, "billing.fine_for(bigint)").click();
+    await expect(table(page, "Used by").getByRole("link")).toHaveText(["late_loans"]);
   });
 
   await test.step("a field, and a partitioned table", async () => {
@@ -113,4 +117,65 @@ test("objects that were not read are not shown as none", async ({ page, gateway,
   await page.reload();
   await expect(page.getByLabel("Labels of loan_state")).toBeVisible();
   await expect(notice).toHaveCount(0);
+});
+
+test("a producer's documentation stands beside the comments, and an exposure has a page", async ({
+  page,
+  gateway,
+  postgres,
+}) => {
+  const admin = await gateway.newTenant("documented");
+  await admin.connect(
+    postgres.createDatabase("documented", `${library} comment on column loans.due_on is 'Three weeks on.'`),
+  );
+  const loans = {
+    resource_type: "source",
+    package_name: "reports",
+    name: "loans",
+    database: "documented",
+    schema: "public",
+    identifier: "loans",
+    description: "Loans since 2019.",
+    meta: { owner: "circulation" },
+    tags: ["raw"],
+    columns: { due_on: { name: "due_on", description: "Ignores holidays." } },
+  };
+  const board = {
+    resource_type: "exposure",
+    package_name: "reports",
+    name: "overdue_board",
+    label: "Overdue books",
+    type: "dashboard",
+    url: "https://bi.example/overdue",
+    description: "On the wall by the desk.",
+    owner: { name: "Desk", email: "desk@example.com" },
+    depends_on: { nodes: ["source.reports.library.loans"] },
+  };
+  await admin.post("/api/v1/dbt?connection=documented", {
+    manifest: {
+      metadata: {
+        dbt_schema_version: "https://schemas.getdbt.com/dbt/manifest/v12.json",
+        project_name: "reports",
+        adapter_type: "postgres",
+      },
+      nodes: {},
+      sources: { "source.reports.library.loans": loans },
+      exposures: { "exposure.reports.overdue_board": board },
+    },
+  });
+  const region = (name: string) => page.getByRole("region", { name });
+  await page.goto(admin.link(assetPath(await admin.urn("documented", "loans"))));
+  await expect(region("Comment in the source")).toContainText("One row each time");
+  await expect(region("Documentation from its producer")).toContainText("Loans since 2019.");
+  await expect(page.getByLabel("Owner and tags")).toContainText(/circulation raw.*from its producer/);
+  await expect(table(page, "Fields").getByRole("row", { name: /^due_on/ })).toContainText(
+    "Three weeks on.Ignores holidays.",
+  );
+  await inspect(page, "documented");
+
+  await table(page, "Used by").getByRole("link", { name: "overdue_board" }).click();
+  await expect(region("Documentation from dbt")).toContainText("On the wall");
+  await expect(region("Declaration").getByRole("link")).toHaveAttribute("href", board.url);
+  await expect(table(page, "Uses").getByRole("link")).toHaveText(["loans"]);
+  await inspect(page, "exposure");
 });

@@ -102,7 +102,7 @@ export function RoutineOverview({ routine }: { routine: AssetOf<"Routine"> }) {
             of={routine}
             title="Used by"
             empty="Nothing is known to call it"
-            counts={({ reason }) => reason === "CALLS" || reason === "REFERS"}
+            counts={({ reason }) => reason !== "FOLLOWS"}
           />
         )}
       </div>

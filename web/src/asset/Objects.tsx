@@ -143,11 +143,13 @@ export function Triggers({ triggers, live }: Pick<ObjectsFragment, "triggers"> &
 }
 
 export function Policies({ table: { policies, rowSecurity }, live }: { table: ObjectsFragment; live?: boolean }) {
+  // A partition has a switch of its own, for the policies that were declared on it.
+  const areIdle = rowSecurity === false && policies.every(({ partition }) => !partition);
   return (
     <ObjectList
       title="Policies"
       rows={policies}
-      note={rowSecurity === false && <Badge tone="warn">Not in force: row security is off</Badge>}
+      note={areIdle && <Badge tone="warn">Not in force: row security is off</Badge>}
       name={({ urn, name, restrictive, enabled }) => (
         <>
           <ObjectLink icon="Policy" urn={urn} name={name} live={live} />

@@ -3,7 +3,7 @@ import { Section } from "../ui/Page";
 
 /** Named values. One that is empty is left out, and so is a card that has none. */
 export function Properties({ title, values }: { title: string; values: Record<string, ReactNode> }) {
-  const given = Object.entries(values).filter(([, value]) => value);
+  const given = Object.entries(values).filter(([, value]) => Boolean(value));
   if (given.length === 0) return null;
   return (
     <Section title={title}>
