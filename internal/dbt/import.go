@@ -64,6 +64,7 @@ func (s *Service) Import(ctx context.Context, view *catalog.View, place Place, t
 	if err != nil {
 		return nil, err
 	}
+	hasCatalog := target.Catalog != nil
 	at.Project, at.Name, at.Dialect = p.Name, cmp.Or(at.Name, p.Name), p.Dialect
 	at.ID = importRecord.ID(at.where(), at.Name)
 	others, err := s.Imports(ctx, view)
@@ -75,7 +76,7 @@ func (s *Service) Import(ctx context.Context, view *catalog.View, place Place, t
 		return nil, err
 	}
 	outcome := at.sumUp(resolution)
-	outcome.Notes = at.notes(resolution, target, others)
+	outcome.Notes = at.notes(resolution, hasCatalog, others)
 	at.ImportedAt = s.journal.Now()
 	records, err := at.records(ctx, p, resolution)
 	if err != nil {
@@ -153,7 +154,7 @@ func (i *Import) sumUp(resolution *project.Resolution) *Outcome {
 	return &Outcome{ID: i.ID, Name: i.Name, Counts: i.Counts, Inexact: inexact}
 }
 
-func (i *Import) notes(resolution *project.Resolution, target *artifact.Target, all []*Import) []string {
+func (i *Import) notes(resolution *project.Resolution, hasCatalog bool, all []*Import) []string {
 	notes := []string{}
 	var unlisted, differing []string
 	folding := project.Project{Dialect: i.Dialect}
@@ -167,7 +168,7 @@ func (i *Import) notes(resolution *project.Resolution, target *artifact.Target, 
 		}
 	}
 	switch {
-	case target.Catalog == nil:
+	case !hasCatalog:
 		notes = append(notes, "there is no catalog.json, so columns come from SQL and from pulls, without types: `dbt docs generate` writes one")
 	case len(unlisted) > 0:
 		notes = append(notes, "catalog.json lacks "+lineage.Some(unlisted))

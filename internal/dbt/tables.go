@@ -87,7 +87,7 @@ type inputFacts struct {
 func (i *Import) inputFacts(n *project.Resolved) *inputFacts {
 	facts := &inputFacts{Import: i.ID, Table: n.Table, Inputs: withTables(n.Inputs), Rigid: n.Rigid, Needs: n.Needs}
 	if n.Readable && slices.ContainsFunc(n.Inputs, func(input *project.Input) bool { return input.Unknown && input.Uncertain }) {
-		facts.Script = journal.Encode(n.Script)
+		facts.Script = n.Script
 	}
 	return facts
 }

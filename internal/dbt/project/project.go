@@ -3,12 +3,12 @@
 package project
 
 import (
+	"encoding/json"
 	"slices"
 	"strings"
 
 	"github.com/schemagate/schemagate/internal/asset"
 	"github.com/schemagate/schemagate/internal/dbt/artifact"
-	"github.com/schemagate/schemagate/internal/sqlflow"
 	"github.com/schemagate/schemagate/sources"
 	"github.com/schemagate/schemagate/sources/lex"
 )
@@ -62,8 +62,8 @@ type Node struct {
 
 	// Digest changes with its file, and with the macros and ephemeral models that go into it.
 	Digest artifact.Digest `json:"digest,omitempty"`
-	// Script is nil for what has no SQL, or was not compiled.
-	Script *sqlflow.Script `json:"script,omitempty"`
+	// Script is the stored form of its SQL, once that is resolved. It is nil for what has none, or was not compiled.
+	Script json.RawMessage `json:"script,omitempty"`
 	// Outline changes with the words of its SQL, whatever the target. It is set where those do not tell its columns.
 	Outline artifact.Digest `json:"outline,omitempty"`
 	Python  bool            `json:"python,omitempty"`
@@ -73,7 +73,7 @@ type Node struct {
 	// File is empty for a package's node.
 	File      string            `json:"-"`
 	TableKind sources.TableKind `json:"-"`
-	// SQL is empty where Script is nil, or was carried over from an import.
+	// SQL is empty where it has none, and where Script is that of an import.
 	SQL string `json:"-"`
 	// FreshCatalog is set where Catalog was read after the manifest's SQL could have run.
 	FreshCatalog bool `json:"-"`
@@ -100,7 +100,7 @@ func (n *Node) String() string { return string(n.Kind) + " " + n.Name }
 
 // Uncompiled reports a model or snapshot whose SQL is not known.
 func (n *Node) Uncompiled() bool {
-	return (n.Kind == Model || n.Kind == Snapshot) && !n.Python && n.Script == nil
+	return (n.Kind == Model || n.Kind == Snapshot) && !n.Python && n.Script == nil && n.SQL == ""
 }
 
 // Name is a table's database, schema and own name, or the last of those. A part is Quoted where that matters.

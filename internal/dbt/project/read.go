@@ -11,13 +11,10 @@ import (
 	"strings"
 	"time"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/schemagate/schemagate/internal/asset"
 	"github.com/schemagate/schemagate/internal/budget"
 	"github.com/schemagate/schemagate/internal/dbt/artifact"
 	"github.com/schemagate/schemagate/internal/fault"
-	"github.com/schemagate/schemagate/internal/sqlflow"
 	"github.com/schemagate/schemagate/sources"
 )
 
@@ -44,6 +41,8 @@ func NameOf(m *artifact.Manifest) string {
 	return cmp.Or(commonest, "dbt")
 }
 
+const bytesPerNode = 2000
+
 type reader struct {
 	*Project
 	*artifact.Target
@@ -52,8 +51,7 @@ type reader struct {
 	owners map[string]string
 }
 
-// Read takes the SQL for the fallback's where the adapter is none that is known. Tests and semantic
-// models are parsed only when they are resolved.
+// Read takes the SQL for the fallback's where the adapter is none that is known.
 func Read(ctx context.Context, t *artifact.Target, fallback sources.Dialect) (*Project, error) {
 	dialect, _ := sources.AnyDialectOf(t.Manifest.Metadata.Adapter)
 	p := &Project{Name: NameOf(t.Manifest), Dialect: cmp.Or(dialect, fallback), Nodes: map[string]*Node{}}
@@ -61,7 +59,6 @@ func Read(ctx context.Context, t *artifact.Target, fallback sources.Dialect) (*P
 	for _, group := range t.Manifest.Groups {
 		r.owners[group.Name] = group.Owner.String()
 	}
-	var toParse []*Node
 	for _, id := range slices.Sorted(maps.Keys(r.resources)) {
 		raw := r.resources[id]
 		kind := kindOf(raw)
@@ -72,43 +69,9 @@ func Read(ctx context.Context, t *artifact.Target, fallback sources.Dialect) (*P
 		if err := cmp.Or(r.refusal(), n.validate()); err != nil {
 			return nil, err
 		}
-		if !kind.Probes() {
-			toParse = append(toParse, n)
-		}
 		p.Nodes[id] = n
 	}
-	return p, InHalves(toParse, func(n *Node) error { return p.parse(ctx, n) })
-}
-
-// InHalves does work for each item, on two cores. More would take those of a gateway's other callers.
-func InHalves[T any](items []T, work func(T) error) error {
-	var halves errgroup.Group
-	for half := range slices.Chunk(items, len(items)/2+1) {
-		halves.Go(func() error {
-			for _, item := range half {
-				if err := work(item); err != nil {
-					return err
-				}
-			}
-			return nil
-		})
-	}
-	return halves.Wait()
-}
-
-// parse reduces a node's SQL, if it has any, at the expense of the context's account.
-func (p *Project) parse(ctx context.Context, n *Node) error {
-	if n.SQL == "" {
-		return nil
-	}
-	const keptPerByte = 8
-	account, size := budget.Of(ctx), min(len(n.SQL), sqlflow.MaxSize)
-	if err := cmp.Or(ctx.Err(), account.Work(), account.Hold(size*sqlflow.BytesPerText)); err != nil {
-		return err
-	}
-	n.Script = sqlflow.Parse(p.Dialect, n.SQL)
-	account.Release(size * (sqlflow.BytesPerText - keptPerByte))
-	return nil
+	return p, budget.Of(ctx).Hold(bytesPerNode * len(p.Nodes))
 }
 
 func catalogIsFresh(t *artifact.Target) bool {

@@ -32,7 +32,7 @@ type Resolved struct {
 	Cut     bool
 	Faults  []use.Fault
 
-	table *sources.Table
+	parsed *sqlflow.Script
 }
 
 // Options are what a project is resolved against.
@@ -62,55 +62,67 @@ type resolver struct {
 	*Project
 	Options
 	Resolution
-	ctx           context.Context
-	own, earlier  names
-	begun         map[string]bool
-	outsideTables map[string]*sources.Table
-	work          int
+	ctx          context.Context
+	own, earlier names
+	begun        map[string]bool
+	// tables are by node, and outsideTables by name.
+	tables, outsideTables map[string]*sources.Table
+	work                  int
 }
 
 // Resolve reads each node's SQL against the columns of its parents, at the expense of the context's account.
 func (p *Project) Resolve(ctx context.Context, options Options) (*Resolution, error) {
 	r := &resolver{Project: p, Options: options, ctx: ctx, own: p.names(), begun: map[string]bool{}, outsideTables: map[string]*sources.Table{}, work: workPerProject}
+	r.tables = map[string]*sources.Table{}
 	r.ByID = make(map[string]*Resolved, len(p.Nodes))
 	if options.Earlier != nil {
 		r.earlier = options.Earlier.names()
 	}
+	var ordered []*Resolved
 	for _, n := range p.Sorted() {
-		if err := r.visit(n); err != nil {
+		ordered = r.appendAfterParents(ordered, n)
+	}
+	for some := range slices.Chunk(ordered, parsedAtOnce) {
+		ahead := slices.DeleteFunc(slices.Clone(some), func(n *Resolved) bool { return n.Kind.Probes() })
+		if err := InHalves(ahead, func(n *Resolved) error { return p.parse(ctx, n) }); err != nil {
 			return nil, err
 		}
+		for _, n := range some {
+			if err := r.resolve(n); err != nil {
+				return nil, err
+			}
+		}
 	}
-	return &r.Resolution, nil
+	return &Resolution{r.Resolution.Nodes, r.ByID}, nil
 }
 
-func (r *resolver) visit(n *Node) error {
+func (r *resolver) appendAfterParents(ordered []*Resolved, n *Node) []*Resolved {
 	if n == nil || r.begun[n.ID] || n.Kind.Probes() && r.Probe == nil {
-		return nil
+		return ordered
 	}
 	r.begun[n.ID] = true
 	for _, id := range n.Parents {
-		if err := r.visit(r.Project.Nodes[r.makerOf(id)]); err != nil {
-			return err
-		}
+		ordered = r.appendAfterParents(ordered, r.Project.Nodes[r.makerOf(id)])
 	}
+	return append(ordered, &Resolved{Node: n})
+}
+
+func (r *resolver) resolve(resolved *Resolved) error {
+	n, account := resolved.Node, budget.Of(r.ctx)
 	if n.Kind.Probes() {
 		if !r.Probe(n) {
 			return nil
 		}
-		if err := r.parse(r.ctx, n); err != nil {
+		if err := r.parse(r.ctx, resolved); err != nil {
 			return err
 		}
 	}
-	account := budget.Of(r.ctx)
-	if err := cmp.Or(r.ctx.Err(), account.Work()); err != nil {
-		return err
-	}
-	resolved := &Resolved{Node: n}
-	if n.Script != nil {
-		if err := r.analyze(resolved, nil); err != nil {
+	if resolved.parsed != nil {
+		if err := cmp.Or(account.Work(), r.analyze(resolved, nil)); err != nil {
 			return err
 		}
+		resolved.parsed = nil
+		account.Release(resolved.parsedBytes())
 	}
 	r.addParents(resolved)
 	if n.Table != nil {
@@ -177,10 +189,10 @@ func (s scope) Table(name []sources.Identifier) *sources.Table {
 	if n == nil || !n.Complete {
 		return nil
 	}
-	if n.table == nil {
-		n.table = s.newTable(n.Name, n.Columns)
+	if s.tables[id] == nil {
+		s.tables[id] = s.newTable(n.Name, n.Columns)
 	}
-	return n.table
+	return s.tables[id]
 }
 
 func (scope) SearchPath() []string                   { return nil }
@@ -226,10 +238,10 @@ func (r *resolver) analyze(n *Resolved, itself *sources.Table) (err error) {
 	}
 	var analysis sqlflow.Analysis
 	if in := (scope{r, n.Node, itself}); r.Faults {
-		resolution := n.Script.ResolveCode(sources.Ref{}, nil, in, func(sources.ObjectID) *sqlflow.Script { return nil }, afford)
+		resolution := n.parsed.ResolveCode(sources.Ref{}, nil, in, func(sources.ObjectID) *sqlflow.Script { return nil }, afford)
 		analysis, n.Faults = resolution.Analysis, resolution.Faults
 	} else {
-		analysis = n.Script.ResolveWithin(in, afford)
+		analysis = n.parsed.ResolveWithin(in, afford)
 	}
 	account.Release(held)
 	n.Problem, n.Cut = analysis.Problem, analysis.Cut()
@@ -246,7 +258,7 @@ func (r *resolver) analyze(n *Resolved, itself *sources.Table) (err error) {
 	isItself := func(input *Input) bool { return input.ID == n.ID }
 	if err == nil && itself == nil && (n.Whole || len(n.Catalog) > 0) && slices.ContainsFunc(n.Inputs, isItself) {
 		itself = r.newTable(n.Name, r.Union(n.Selected, n.Catalog))
-		*n = Resolved{Node: n.Node}
+		*n = Resolved{Node: n.Node, parsed: n.parsed}
 		return r.analyze(n, itself)
 	}
 	n.Inputs = slices.DeleteFunc(n.Inputs, isItself)
