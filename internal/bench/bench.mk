@@ -25,5 +25,6 @@ bench-packages: bench-tools ## Run the packages' own benchmarks, briefly.
 	$(BENCH) Statements -benchtime 11x ./internal/e2e
 	$(BENCH) Intake -benchtime 4000x ./internal/lineage
 	$(BENCH) Graph -benchtime 5x ./internal/lineage
+	$(BENCH) Import -benchtime 1x ./internal/dbt
 	$(BENCH) . -benchtime 100ms ./internal/search
 	$(BENCH) . -benchtime 1s ./internal/sqlflow
