@@ -135,14 +135,14 @@ func (r *resolver) meansVariable(s *scope, term model.Term, v *variable, fields 
 
 // value is the variable as a column, without the origins of its fields.
 func (v *variable) value() column {
-	if v.contents.rows == nil {
+	if v.rows == nil {
 		return column{Origins: v.origins, Nature: v.nature}
 	}
 	n := nature{Settled: true}
 	if v.nature != nil {
 		n = *v.nature
 	}
-	n.Rows = v.contents.rows
+	n.Rows = v.rows
 	return column{Origins: v.origins, Nature: &n}
 }
 
