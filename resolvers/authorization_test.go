@@ -147,7 +147,8 @@ func victim(t *testing.T) (gatewaytest.Local, gatewaytest.Client, map[string]str
 		"createBiSource.input": `{name: "", tool: METABASE, url: "", secret: ""}`, "updateBiSource.input": biInput,
 		"testNewConnection.input": `{name: "", engine: MYSQL, database: ""}`, "testNewBiSource.input": `{name: "", tool: METABASE, url: "", secret: ""}`,
 		"patchBiSource.name": `"reports"`, "patchBiSource.input": `{owner: "taken over"}`,
-		"checkDbt.target": "{json: " + strconv.Quote(project) + "}", "checkDbt.name": `"marts"`, "checkDbt.namespace": "null", "deleteDbtProject.id": strconv.Quote(imported),
+		"joinPaths.tables": `["orders", "customers"]`,
+		"checkDbt.target":  "{json: " + strconv.Quote(project) + "}", "checkDbt.name": `"marts"`, "checkDbt.namespace": "null", "deleteDbtProject.id": strconv.Quote(imported),
 		"testBiSource.name": `"reports"`, "deleteBiSource.name": `"reports"`, "runBiPull.name": `"reports"`, "deleteJob.urn": strconv.Quote(job),
 	}
 }

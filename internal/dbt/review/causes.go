@@ -54,7 +54,7 @@ func (r *Review) findCauses() {
 	}
 	renamesAll := r.targetRenamesAll()
 	for _, was := range r.before.Nodes {
-		switch is := r.after.ByID[was.Node.ID]; {
+		switch is := r.after.ByID[was.ID]; {
 		case !was.Kind.Built():
 		case is == nil || !is.Kind.Built():
 			r.tableGoes(was, nil)
