@@ -71,3 +71,23 @@ func TestCatalogDecidesWhatANameMeans(t *testing.T) {
 		sourcetest.Equal(t, sql, facts(sqlflow.Parse(sources.PostgreSQL, sql).Resolve(catalog)), want)
 	}
 }
+
+func TestFieldsWithinAColumn(t *testing.T) {
+	dialect := dialects["bigquery"]
+	catalog := dbtCatalog{"s.ord": {TableID: sources.TableID{Namespace: "s", Name: "ord"}, Fields: []sources.Field{
+		{Name: "lines", Type: "ARRAY<STRUCT<sku STRING>>"}, {Name: "addr"}, {Name: "addr.city", Path: []string{"addr", "city"}},
+	}}}
+	for sql, want := range map[string]string{
+		"select l.sku from s.ord o, unnest(o.lines) l": "lines > sku",
+		"select sku from s.ord, unnest(lines) l":       "lines > sku",
+		"select addr.* from s.ord":                     "addr > city",
+	} {
+		analysis := sqlflow.Parse(dialect, sql).Resolve(catalog)
+		var got []string
+		for _, flow := range analysis.Flows {
+			got = append(got, flow.FromField+" > "+flow.ToField)
+		}
+		sourcetest.Equal(t, sql, got, []string{want})
+	}
+	sourcetest.Equal(t, "a star", sqlflow.Parse(dialect, "select * from s.ord").Resolve(catalog).Columns, []string{"lines", "addr"})
+}

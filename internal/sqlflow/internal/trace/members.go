@@ -60,7 +60,7 @@ func (l *Ledger) Member(value Column, field string) Column {
 		return found
 	}
 	if origins, found := l.Unlisted(value.Members, field); found {
-		return Column{Origins: origins}
+		return Column{Origins: l.Flagged(origins, 0, Starred)}
 	}
 	return Column{Origins: value.Origins}
 }
@@ -70,9 +70,14 @@ func (l *Ledger) FieldsOf(value Column) []Column {
 	if value.Members == nil || !l.Spend(lookup.ColumnWork*len(value.Members)) {
 		return []Column{{Origins: value.Origins, Open: true}}
 	}
+	// The fields of a column that was named are needed as it is.
+	named := !slices.ContainsFunc(value.Origins, func(o Origin) bool { return o.Has(Starred | InRow) })
 	return model.Map(value.Members, func(c Column) Column {
 		if model.IsMask(c.Name) {
 			c.Name, c.Open = "", true
+		}
+		if named {
+			c.Origins = l.Flagged(c.Origins, 0, Starred)
 		}
 		return c
 	})
