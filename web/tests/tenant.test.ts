@@ -1,3 +1,4 @@
+import { inspect } from "./support/inspect";
 import { button, expect, input, link, row, runExample, test, title } from "./support/test";
 
 test("a reload shows the same tenant, whatever another tab has chosen", async ({ page, gateway, context }) => {
@@ -35,6 +36,7 @@ test("a link without a tenant gets one, and another tenant's link shows nothing 
 
   await page.goto(`${gateway.url}/t/theirs/admin`);
   await expect(title(page)).toHaveText("This page is another tenant’s");
+  await inspect(page, "other-tenant");
   await button(page, "Sign in with another key").click();
   await input(page, "Key").fill(theirs.key);
   await button(page, "Sign in").click();
