@@ -20,7 +20,7 @@ export function Clashes<Name extends string>({ edit }: { edit: Clashing<Name> })
   const { fields, saved, values, clashes, resolve } = edit;
   if (clashes.length === 0) return null;
   return (
-    <Notice tone="warn" title="Someone else saved first. Choose what to keep, and then save.">
+    <Notice tone="warn" title="Someone else saved first. Choose what to keep.">
       {clashes.map((name) => {
         const { label, secret, both, show } = fields[name];
         const [theirs, mine] = [untouched(fields[name], saved[name]), values[name]];
