@@ -51,8 +51,11 @@ func (m *MappedFields) UnmarshalGQL(value any) error {
 // MarshalURN writes a URN as an ID.
 func MarshalURN(urn asset.URN) graphql.Marshaler { return graphql.MarshalString(string(urn)) }
 
-// UnmarshalURN reads an ID as a URN.
+// UnmarshalURN reads an ID as a URN. Null is none.
 func UnmarshalURN(value any) (asset.URN, error) {
+	if value == nil {
+		return "", nil
+	}
 	id, err := graphql.UnmarshalID(value)
 	return asset.URN(id), err
 }

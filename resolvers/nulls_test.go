@@ -100,9 +100,10 @@ func steadyFields(of *ast.Definition, depth int) string {
 	selected := []string{"__typename"}
 	for _, field := range of.Fields {
 		result := schema.Types[field.Type.Name()]
-		varies := result.Name == "Time" || result.Name == "ID" || field.Name == "revision" || of.Name == "PullRun"
+		varies := result.Name == "Time" || result.Name == "ID" || strings.HasSuffix(strings.ToLower(field.Name), "revision") || of.Name == "PullRun"
 		descends := depth > 0 && slices.Contains([]string{"nodes", "pull", "annotation", "issues", "affected", "asset"}, field.Name)
-		if !varies && (result.IsLeafType() || descends) {
+		needsArgument := slices.ContainsFunc(field.Arguments, func(a *ast.ArgumentDefinition) bool { return a.Type.NonNull && a.DefaultValue == nil })
+		if !varies && !needsArgument && (result.IsLeafType() || descends) {
 			selected = append(selected, field.Name+steadyFields(result, depth-1))
 		}
 	}
@@ -185,6 +186,8 @@ func TestNullIsTakenAsLeftOutForEveryOptionalInput(t *testing.T) {
 	maps.Copy(values, map[string]string{
 		"createTenant.input": `{slug: "new"}`, "createConnection.input": `{name: "new", ` + connection + `}`, "updateConnection.name": `"patched"`,
 		"createBiSource.input": `{name: "new", tool: METABASE, url: "http://127.0.0.1:1", secret: "key"}`, "updateConnection.input": `{}`,
+		"testNewConnection.input": `{name: "new", engine: SQLITE, database: ` + admin.Must(`{ connection(name: "shop") { database } }`).Get("connection.database").Raw + `}`,
+		"testNewBiSource.input":   strings.Replace(values["updateBiSource.input"], "reports", "new", 1),
 	})
 	undo := map[string]string{"createTenant": `deleteTenant(slug: "new")`, "createConnection": `deleteConnection(name: "new")`, "createBiSource": `deleteBiSource(name: "new")`}
 

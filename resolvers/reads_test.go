@@ -167,5 +167,5 @@ func TestEachMutationSeesTheOneBefore(t *testing.T) {
 		b: annotate(urn: $urn, input: {tags: ["key"]}, expectedRevision: 1) { annotation { description tags } }
 	}`, vars{"urn": urn})
 	same(t, reply.Get("data").Raw, `{"a":{"annotation":{"description":"one","revision":1}},"b":{"annotation":{"description":"one","tags":["key"]}}}`)
-	same(t, admin.Try(`mutation ($urn: ID!) { annotate(urn: $urn, input: {owner: "x"}, expectedRevision: 1) { urn } }`, vars{"urn": urn}).Code(), "CONFLICT")
+	same(t, admin.Try(`mutation ($urn: ID!) { annotate(urn: $urn, input: {tags: ["other"]}, expectedRevision: 1) { urn } }`, vars{"urn": urn}).Code(), "CONFLICT")
 }
