@@ -1,5 +1,4 @@
 import { readFileSync } from "node:fs";
-import { assetPath } from "./support/gateway";
 import { button, expect, input, link, row, runExample, table, test, title } from "./support/test";
 
 test("search, table, annotate, lineage, impact", async ({ page, gateway }) => {
