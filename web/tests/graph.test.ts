@@ -88,6 +88,9 @@ test("no line crosses a card in a tangle", async ({ page, gateway, postgres }) =
     expect(await page.locator(".canvas .wire").count()).toBeGreaterThan(15);
     await expectInView(page, start);
   }
+  // The check itself notices lines that are out of place.
+  await page.locator(".sheet > svg").evaluate((lines) => (lines.style.left = "100px"));
+  expect((await flawsOf(page)).join()).toContain("crosses");
 });
 
 test("a chain of 30 is followed to its end by keyboard, on a phone", async ({ page, gateway, postgres }) => {
@@ -156,7 +159,7 @@ test("300 readers fold into a group with a filter", async ({ page, gateway, post
   await inspect(page, "lineage-crowd");
 });
 
-test("routines, triggers and policies are drawn", async ({ page, gateway, postgres }) => {
+test("routines, triggers, policies, exposures and statements are cards", async ({ page, gateway, postgres }) => {
   const admin = await gateway.newTenant("code");
   const script = `
     create table orders (id int, total int); create table audit (total int); create table members (id int);
@@ -164,18 +167,41 @@ test("routines, triggers and policies are drawn", async ({ page, gateway, postgr
     create trigger on_order after insert on orders for each row execute function log_order();
     create function revenue() returns bigint language sql as 'select sum(total) from orders';
     create view summary as select revenue();
-    create policy buyers on members using (id in (select id from orders))`;
+    create policy buyers on members using (id in (select id from orders));
+    create extension pg_stat_statements; create role till; grant select on orders to till;
+    set role till; select total from orders where id = 1; select total from orders where id = 2`;
   await admin.connect(postgres.createDatabase("code", script));
+  const source = { resource_type: "source", name: "orders", database: "code", schema: "public", identifier: "orders" };
+  const exposure = { resource_type: "exposure", name: "board", depends_on: { nodes: ["source.shop.db.orders"] } };
+  await admin.post("/api/v1/dbt?connection=code", {
+    manifest: {
+      metadata: {
+        dbt_schema_version: "https://schemas.getdbt.com/dbt/manifest/v12.json",
+        project_name: "shop",
+        adapter_type: "postgres",
+      },
+      nodes: {},
+      sources: { "source.shop.db.orders": source },
+      exposures: { "exposure.shop.board": exposure },
+    },
+  });
   await openLineage(page, admin, "code", "orders");
   await settled(page);
   await inspect(page, "lineage-code");
   await expect(card(page, "revenue")).toContainText("Routine");
   await expect(card(page, "buyers")).toContainText("Policy");
+  await expect(card(page, "board")).toContainText("Exposure");
   expect(await flawsOf(page)).toEqual([]);
   await page.locator(".canvas").getByRole("link", { name: "on_order" }).click();
   await link(page, "Lineage").click();
   await expect(card(page, "on_order")).toContainText("Trigger");
   await expect(page.locator(".canvas .wire title")).toContainText([/on_order feeds audit/]);
+
+  await page.goto(gateway.url + assetPath(await admin.urn("code", "orders"), "impact"));
+  await table(page, "Affected").getByRole("link", { name: "SELECT orders" }).first().click();
+  await link(page, "Lineage").click();
+  await expect(card(page, "SELECT orders")).toContainText("Statement");
+  await expect(page.locator(".canvas .wire title")).toContainText(["orders feeds SELECT orders"]);
 });
 
 test("a layout that cannot be loaded says so, and can be tried again", async ({ page, gateway, expectedErrors }) => {
@@ -186,4 +212,28 @@ test("a layout that cannot be loaded says so, and can be tried again", async ({ 
   await expect(table(page, "Steps")).toBeVisible();
   await button(page, "Try again").click();
   await expectInView(page, "orders");
+});
+
+test("the layout is loaded only for a drawing, which the pointer and the keys move", async ({ page, gateway }) => {
+  const requested: string[] = [];
+  page.on("request", (request) => requested.push(request.url()));
+  await page.goto(gateway.demo.link(assetPath(await gateway.demo.urn("shop", "orders"))));
+  await table(page, "Fields").waitFor();
+  expect(requested.join()).not.toContain("elk-worker");
+  await link(page, "Lineage").click();
+  await settled(page);
+  expect(requested.join()).toContain("elk-worker");
+
+  const left = async () => Math.round((await card(page, "orders").boundingBox())?.x ?? NaN);
+  const opened = await left();
+  await page.mouse.move(600, 600);
+  await page.mouse.down();
+  await page.mouse.move(700, 600, { steps: 3 });
+  await page.mouse.up();
+  expect(await left()).toBe(opened + 100);
+  await page.getByRole("group", { name: "Lineage graph" }).press("ArrowRight");
+  expect(await left()).toBe(opened + 20);
+  const { zoom } = await viewOf(page, "orders");
+  await page.keyboard.press("+");
+  expect((await viewOf(page, "orders")).zoom).toBeGreaterThan(zoom);
 });

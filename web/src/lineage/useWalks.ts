@@ -30,7 +30,7 @@ const mostStepsOfWalk = 10_000;
 async function walkFrom(branch: Branch, depth: number) {
   const direction = branch.startsWith("UPSTREAM") ? "UPSTREAM" : "DOWNSTREAM";
   const variables = { urn: branch.slice(direction.length + 1), direction, depth } as const;
-  const { asset } = await queryClient.fetchQuery({
+  const { asset } = await queryClient.query({
     queryKey: ["walk", variables],
     queryFn: () => request(WalkDocument, variables),
     retry: false,
