@@ -12,8 +12,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/schemagate/schemagate/internal/cli/report"
 	"github.com/schemagate/schemagate/internal/fault"
+	"github.com/schemagate/schemagate/internal/report"
 )
 
 // Ask runs one GraphQL operation and decodes its data. The reply's first error comes back as a fault.

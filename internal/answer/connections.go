@@ -6,8 +6,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/schemagate/schemagate/internal/cli/report"
 	"github.com/schemagate/schemagate/internal/fault"
+	"github.com/schemagate/schemagate/internal/report"
 )
 
 // In is part of a question about one connection.

@@ -7,8 +7,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/schemagate/schemagate/internal/cli/report"
 	"github.com/schemagate/schemagate/internal/fault"
+	"github.com/schemagate/schemagate/internal/report"
 	"github.com/schemagate/schemagate/sources"
 )
 
@@ -100,9 +100,9 @@ func (q Describe) Answer(ctx context.Context, ask Ask) (*Answer, error) {
 	var data struct {
 		Connection struct {
 			Snapshot *struct {
-				Origin        string
-				CapturedAt    time.Time
-				Table         kept[*describedTable]
+				Origin     string
+				CapturedAt time.Time
+				Table      kept[*describedTable]
 			}
 		}
 	}

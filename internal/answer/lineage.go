@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/schemagate/schemagate/internal/cli/report"
 	"github.com/schemagate/schemagate/internal/fault"
+	"github.com/schemagate/schemagate/internal/report"
 	"github.com/schemagate/schemagate/sources"
 )
 

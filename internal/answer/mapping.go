@@ -3,7 +3,7 @@ package answer
 import (
 	"context"
 
-	"github.com/schemagate/schemagate/internal/cli/report"
+	"github.com/schemagate/schemagate/internal/report"
 	"github.com/schemagate/schemagate/sources"
 )
 

@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/schemagate/schemagate/internal/cli/report"
 	"github.com/schemagate/schemagate/internal/lineage"
+	"github.com/schemagate/schemagate/internal/report"
 )
 
 // maxPage is the API's.

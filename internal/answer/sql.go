@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/schemagate/schemagate/internal/cli/report"
+	"github.com/schemagate/schemagate/internal/report"
 )
 
 // JoinPath asks how tables are joined.

@@ -11,8 +11,8 @@ import (
 	"github.com/schemagate/schemagate/internal/catalog"
 	"github.com/schemagate/schemagate/internal/check"
 	"github.com/schemagate/schemagate/internal/check/database"
-	"github.com/schemagate/schemagate/internal/cli/report"
 	"github.com/schemagate/schemagate/internal/querylog"
+	"github.com/schemagate/schemagate/internal/report"
 	"github.com/schemagate/schemagate/internal/schedule"
 	"github.com/schemagate/schemagate/sources"
 )

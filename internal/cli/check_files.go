@@ -12,8 +12,8 @@ import (
 
 	"github.com/schemagate/schemagate/internal/check"
 	"github.com/schemagate/schemagate/internal/check/script"
-	"github.com/schemagate/schemagate/internal/cli/report"
 	"github.com/schemagate/schemagate/internal/gate"
+	"github.com/schemagate/schemagate/internal/report"
 )
 
 // readMigrations reads files and folders, each file once.

@@ -15,7 +15,7 @@ import (
 
 	"github.com/alecthomas/kong"
 
-	"github.com/schemagate/schemagate/internal/cli/report"
+	"github.com/schemagate/schemagate/internal/report"
 	"github.com/schemagate/schemagate/sources"
 )
 

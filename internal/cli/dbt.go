@@ -12,10 +12,10 @@ import (
 	"strings"
 	"time"
 
-	"github.com/schemagate/schemagate/internal/cli/report"
 	"github.com/schemagate/schemagate/internal/dbt"
 	"github.com/schemagate/schemagate/internal/dbt/artifact"
 	"github.com/schemagate/schemagate/internal/lineage/openlineage"
+	"github.com/schemagate/schemagate/internal/report"
 )
 
 type importDBTCommand struct {

@@ -7,7 +7,7 @@ import (
 
 	"github.com/schemagate/schemagate/internal/check"
 	"github.com/schemagate/schemagate/internal/check/database"
-	"github.com/schemagate/schemagate/internal/cli/report"
+	"github.com/schemagate/schemagate/internal/report"
 	"github.com/schemagate/schemagate/sources"
 )
 

@@ -5,8 +5,8 @@ import (
 	"strings"
 
 	"github.com/schemagate/schemagate/internal/asset"
-	"github.com/schemagate/schemagate/internal/cli/report"
 	"github.com/schemagate/schemagate/internal/fault"
+	"github.com/schemagate/schemagate/internal/report"
 )
 
 type impactCommand struct {

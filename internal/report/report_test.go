@@ -8,7 +8,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/schemagate/schemagate/internal/cli/report"
+	"github.com/schemagate/schemagate/internal/report"
 	"github.com/schemagate/schemagate/sources/sourcetest"
 )
 
