@@ -152,6 +152,26 @@ type UnseenUseLister interface {
 	UnseenUses(ctx context.Context) ([]Ref, error)
 }
 
+// Withheld stands for tables that the account cannot see, and so that no Read returns.
+type Withheld struct {
+	// Namespace is empty where they may be anywhere in the database.
+	Namespace string
+	// Tables is 0 where the server does not say whether there are any.
+	Tables int
+	// Grant is the statement that would show them.
+	Grant string
+}
+
+// WithheldLister tells a database that has no more tables from one that hides some.
+type WithheldLister interface {
+	Withheld(ctx context.Context) ([]Withheld, error)
+}
+
+// PathSetter is told of a client's own search path. Later reads report it ahead of the database's.
+type PathSetter interface {
+	SetSearchPath(namespaces []string)
+}
+
 // Counter runs an operator's query in a read-only transaction.
 type Counter interface {
 	// Count binds from and to as the query's two parameters, and returns its single number.

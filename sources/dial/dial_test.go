@@ -133,3 +133,27 @@ func TestReadLimit(t *testing.T) {
 		t.Errorf("beyond the limit: %v", err)
 	}
 }
+
+func TestASocketIsReachedOnlyByAnUnrestrictedRedirect(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "s")
+	listener, err := net.Listen("unix", path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer listener.Close()
+	try := func(policy Policy, redirect, network, address string) error {
+		dialer := New(policy)
+		defer dialer.Close()
+		dialer.Redirect(redirect)
+		_, err := dialer.DialContext(t.Context(), network, address)
+		return err
+	}
+	if err := try(Policy{}, path, "tcp", "127.0.0.1:1"); err != nil {
+		t.Error(err)
+	}
+	for _, err := range []error{try(only("127.0.0.0/8"), path, "tcp", "127.0.0.1:1"), try(Policy{}, "", "unix", path)} {
+		if !errors.Is(err, ErrNotAllowed) {
+			t.Errorf("got %v", err)
+		}
+	}
+}

@@ -1,4 +1,4 @@
-// Package dial is the one way out to the network: TCP only, to allowed addresses only.
+// Package dial is the one way out to the network: TCP to allowed addresses, unless the caller names a Unix socket.
 package dial
 
 import (
@@ -20,7 +20,9 @@ type Dialer struct {
 	// Afford, if set before the first dial, is told of the bytes received. Its error fails the read.
 	Afford func(bytes int) error
 
+	policy   Policy
 	dialer   *net.Dialer
+	unixPath string
 	received atomic.Int64
 	refusal  atomic.Pointer[error]
 	// lifetime ends at Close.
@@ -35,7 +37,21 @@ type Dialer struct {
 // New returns a Dialer that must be closed.
 func New(policy Policy) *Dialer {
 	lifetime, end := context.WithCancel(context.Background())
-	return &Dialer{dialer: policy.NetDialer(), lifetime: lifetime, end: end}
+	return &Dialer{policy: policy, dialer: policy.NetDialer(), lifetime: lifetime, end: end}
+}
+
+// Redirect, called before the first dial, sends every dial to a Unix socket, or fails it under a restricted
+// policy. It is for a path that this machine's user has typed: no stored setting may lead here.
+func (d *Dialer) Redirect(unixPath string) { d.unixPath = unixPath }
+
+func (d *Dialer) dial(ctx context.Context, network, address string) (net.Conn, error) {
+	switch {
+	case d.unixPath == "":
+		return d.dialer.DialContext(ctx, network, address)
+	case d.policy.Restricted():
+		return nil, ErrNotAllowed
+	}
+	return new(net.Dialer).DialContext(ctx, "unix", d.unixPath)
 }
 
 // DialContext opens a socket whose reads count towards ReadLimit.
@@ -46,7 +62,7 @@ func (d *Dialer) DialContext(ctx context.Context, network, address string) (net.
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	defer context.AfterFunc(d.lifetime, cancel)()
-	socket, err := d.dialer.DialContext(ctx, network, address)
+	socket, err := d.dial(ctx, network, address)
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	d.lastErr = err

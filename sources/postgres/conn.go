@@ -32,9 +32,13 @@ type conn struct {
 	types   *pgtype.Map
 	// denied are the catalogs that count as empty during one read.
 	denied []string
+	// clientPath comes before the database's own search path.
+	clientPath []string
 }
 
 func (c *conn) Close(ctx context.Context) error { return c.session.Close(ctx) }
+
+func (c *conn) SetSearchPath(namespaces []string) { c.clientPath = namespaces }
 
 // version is the server's major one.
 func (c *conn) version() int {

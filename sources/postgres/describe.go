@@ -13,12 +13,21 @@ import (
 var (
 	privilegesSQL = load("visible", "privileges")
 	accountsSQL   = load("visible", "accounts")
+	withheldSQL   = load("visible", "withheld")
 )
 
 func (c *conn) Describe(ctx context.Context) (sources.ServerInfo, error) {
 	info := sources.ServerInfo{Version: "PostgreSQL " + c.session.ParameterStatus("server_version")}
 	err := c.begin(ctx, statement{sql: privilegesSQL, each: func(r row) { info.ExcessPrivileges = append(info.ExcessPrivileges, r.text(0)) }}, end)
 	return info, err
+}
+
+// Withheld lists the schemas that have tables, and that the account may not use.
+func (c *conn) Withheld(ctx context.Context) (withheld []sources.Withheld, err error) {
+	err = c.begin(ctx, statement{sql: withheldSQL, each: func(r row) {
+		withheld = append(withheld, sources.Withheld{Namespace: r.text(0), Tables: int(r.int32(1)), Grant: r.text(2)})
+	}}, end)
+	return withheld, err
 }
 
 // Accounts lists the roles that may sign in to this database and have some right in it.

@@ -23,7 +23,7 @@ func (o *objectReader) standaloneStatements() []statement {
 	return []statement{
 		{sql: routinesSQL, each: o.addRoutine},
 		{sql: sequencesSQL, each: o.addSequence},
-		{sql: searchPathSQL, each: func(r row) { path = splitPath(r.text(0)) }},
+		{sql: searchPathSQL, each: func(r row) { path = slices.Concat(o.conn.clientPath, splitPath(r.text(0))) }},
 		{sql: namespacesSQL, each: func(r row) {
 			o.add(object.Namespaces.Object(object.Namespace{Name: r.text(0), Comment: r.text(1), Searched: slices.Index(path, r.text(0)) + 1}))
 		}},
