@@ -24,6 +24,7 @@ var mayNameEngines = []string{
 	"internal/gate/frontends.go", "internal/gate/mysql/", "internal/gate/postgres/", // those engines' DDL, and the list of them
 	"internal/store/", "internal/demo/", // databases of our own
 	"internal/lineage/openlineage/credentials.go", // passwords in JDBC's URLs
+	"sources/dburl/", // how each engine's own clients spell an address
 	"internal/testserver/", "internal/bench/", "graph/generated.go", "web/",
 }
 
