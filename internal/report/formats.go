@@ -50,7 +50,7 @@ func (c *Check) Markdown() []string {
 	var items []string
 	for _, f := range c.Findings {
 		if f.Waiver != "" {
-			items = append(items, item("waived", f.Place, f.Message)+". Reason: "+code(f.Waiver))
+			items = append(items, item("waived", f.Place, f.Message)+". Reason: "+Code(f.Waiver))
 			continue
 		}
 		text := item(f.label(), f.Place, f.cause())
@@ -62,7 +62,7 @@ func (c *Check) Markdown() []string {
 	}
 	for _, gap := range c.GapDetails {
 		if gap.Waiver != "" {
-			items = append(items, item("waived", gap.Place, gap.Message)+". Reason: "+code(gap.Waiver))
+			items = append(items, item("waived", gap.Place, gap.Message)+". Reason: "+Code(gap.Waiver))
 		} else {
 			items = append(items, item("gap", gap.Place, gap.Message))
 		}
@@ -76,10 +76,10 @@ func (c *Check) Markdown() []string {
 		lines = append(lines, text)
 	}
 	if hint := c.waiverHint(); hint != "" {
-		lines = append(lines, "", "If it is meant, add "+code(hint))
+		lines = append(lines, "", "If it is meant, add "+Code(hint))
 	}
 	for _, remark := range c.remarks() {
-		lines = append(lines, "", code(remark))
+		lines = append(lines, "", Code(remark))
 	}
 	return Inert(slices.Compact(lines))
 }
@@ -87,9 +87,9 @@ func (c *Check) Markdown() []string {
 func item(label string, at Place, message string) string {
 	text := "- **" + strings.ToUpper(label[:1]) + label[1:] + "**"
 	if at.File != "" {
-		text += " at " + code(at.String())
+		text += " at " + Code(at.String())
 	}
-	return text + ": " + code(message)
+	return text + ": " + Code(message)
 }
 
 var backticks = regexp.MustCompile("`+")
@@ -101,7 +101,8 @@ func fenceFor(text string, least int) string {
 	return strings.Repeat("`", least)
 }
 
-func code(text string) string {
+// Code is a Markdown code span, in which any text stays text.
+func Code(text string) string {
 	fence := fenceFor(text, 1)
 	if text = OneLine(text); len(fence) > 1 {
 		text = " " + text + " "
