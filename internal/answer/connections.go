@@ -15,6 +15,11 @@ type In struct {
 	Connection string `json:"connection,omitempty" jsonschema:"Its name. May be left out where there is only one."`
 }
 
+// whyNoTables goes with every answer that rests on a connection without tables: servers hide them and say nothing.
+const whyNoTables = "its database is empty, or its account lacks a grant"
+
+type counted struct{ TotalCount int }
+
 type connectionNames struct {
 	Nodes []struct {
 		Name          string
@@ -70,7 +75,7 @@ type listedConnection struct {
 	Stale                         bool
 	PullRuns                      []struct{ Status string }
 	Snapshot                      *struct {
-		Tables     struct{ TotalCount int }
+		Tables     counted
 		Namespaces []struct {
 			Name       string
 			TableCount int
@@ -122,7 +127,8 @@ func (c listedConnection) line() string {
 			}
 			schemas = append(schemas, fmt.Sprintf("%s (%d)", namespace.Name, namespace.TableCount))
 		}
-		parts = append(parts, joined(" in schemas ", report.Plural(c.Snapshot.Tables.TotalCount, "table"), strings.Join(schemas, ", ")), "read "+ago(*c.LastCheckedAt), when(c.Stale, "stale"))
+		parts = append(parts, joined(" in schemas ", report.Plural(c.Snapshot.Tables.TotalCount, "table"), strings.Join(schemas, ", ")), "read "+ago(*c.LastCheckedAt), when(c.Stale, "stale"),
+			when(c.Snapshot.Tables.TotalCount == 0, whyNoTables))
 	}
 	for _, run := range c.PullRuns {
 		parts = append(parts, when(run.Status == "FAILED", "the last pull failed"), when(run.Status == "HELD", "the last pull is held"))

@@ -44,7 +44,7 @@ const describeQuery = `query ($connection: String!, $table: String!, $policy: Ca
 fragment Key on ForeignKey { fields referencedTable referencedFields }`
 
 const similarTablesQuery = `query ($connection: String!, $table: String!, $policy: CachePolicy!) {
-  connection(name: $connection) { snapshot(cachePolicy: $policy) { similarTables(name: $table) } }
+  connection(name: $connection) { snapshot(cachePolicy: $policy) { similarTables(name: $table) tables(first: 0) { totalCount } } }
 }`
 
 type describedTable struct {
@@ -135,11 +135,17 @@ func (q Describe) Answer(ctx context.Context, ask Ask) (*Answer, error) {
 func noTable(ctx context.Context, ask Ask, connection, table string, policy CachePolicy) error {
 	var data struct {
 		Connection struct {
-			Snapshot struct{ SimilarTables []string }
+			Snapshot struct {
+				SimilarTables []string
+				Tables        counted
+			}
 		}
 	}
 	if err := ask(ctx, similarTablesQuery, map[string]any{"connection": connection, "table": table, "policy": policy}, &data); err != nil {
 		return err
+	}
+	if data.Connection.Snapshot.Tables.TotalCount == 0 {
+		return fault.New(fault.NotFound, "%s shows no table at all: %s", connection, whyNoTables)
 	}
 	return fault.New(fault.NotFound, "%s has no table %.200q%s", connection, table, sources.DidYouMean(data.Connection.Snapshot.SimilarTables))
 }

@@ -146,11 +146,41 @@ func (q Search) Answer(ctx context.Context, ask Ask) (*Answer, error) {
 	if len(unread) > 0 {
 		a.Head = append(a.Head, "gap: never read, and so not searched: "+lineage.Some(unread))
 	}
+	if found.TotalCount == 0 {
+		if blank := withoutTables(ctx, ask, q.Connection); len(blank) > 0 {
+			a.Head = append(a.Head, "gap: no table is seen in "+lineage.Some(blank)+": "+whyNoTables)
+		}
+	}
 	for _, m := range found.Nodes {
 		text := clipped(cmp.Or(m.description(), m.Documentation, m.Comment))
 		a.add("%s", joined("; ", m.title(""), m.FieldType, labelled("owner", quoted(m.Owner)), tagged(m.Tags), text, m.handle()))
 	}
 	return a, nil
+}
+
+// withoutTables lists the connections that were read and showed no table: the one that is named, or else among the first few.
+// It only explains an answer, so an error leaves it empty.
+func withoutTables(ctx context.Context, ask Ask, connection string) (names []string) {
+	const fields = `{ name snapshot(cachePolicy: STORED) { tables(first: 0) { totalCount } } }`
+	var data struct {
+		Connection listedConnection
+		Tenant     struct {
+			Connections struct{ Nodes []listedConnection }
+		}
+	}
+	query, variables := `{ tenant { connections(first: 10) { nodes `+fields+` } } }`, map[string]any{}
+	if connection != "" {
+		query, variables["name"] = `query ($name: String!) { connection(name: $name) `+fields+` }`, connection
+	}
+	if ask(ctx, query, variables, &data) != nil {
+		return nil
+	}
+	for _, c := range append(data.Tenant.Connections.Nodes, data.Connection) {
+		if c.Snapshot != nil && c.Snapshot.Tables.TotalCount == 0 {
+			names = append(names, c.Name)
+		}
+	}
+	return names
 }
 
 func tagged(tags []string) string { return labelled("tags", quoted(strings.Join(tags, ", "))) }

@@ -35,6 +35,9 @@ func NewDiff(from, to *sources.Snapshot) (*Diff, error) {
 		options.Namespaces = map[string]string{one: other}
 	}
 	d := &Diff{Gaps: slices.Concat(unseenIn(from, "first"), unseenIn(to, "second"))}
+	if len(from.Tables())+len(to.Tables()) == 0 {
+		d.Gaps = append(d.Gaps, "neither database shows a table: both are empty, or the accounts lack a grant")
+	}
 	for _, change := range compare.Diff(withUnread(from, to), withUnread(to, from), options) {
 		d.Differences = append(d.Differences, &change)
 	}

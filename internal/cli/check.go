@@ -15,6 +15,7 @@ import (
 	"github.com/schemagate/schemagate/internal/report"
 	"github.com/schemagate/schemagate/internal/schedule"
 	"github.com/schemagate/schemagate/sources"
+	"github.com/schemagate/schemagate/sources/dburl"
 )
 
 type checkCommand struct {
@@ -89,7 +90,7 @@ func (c *checkCommand) readInput(program *Program) (input checkInput, err error)
 		return input, errors.New("--namespace and --name go with --dbt")
 	case (c.Connection == "") == (c.Database == ""):
 		return input, errors.New("name the database with either --connection NAME or --database URL")
-	case isURL(c.Connection):
+	case dburl.Is(c.Connection):
 		return input, errors.New("--connection takes a connection's name: give a URL with --database")
 	case (len(c.Files) == 0) == (c.After == ""):
 		return input, errors.New("give either the migration's files or --after URL")
@@ -147,8 +148,17 @@ func (c *checkCommand) askGateway(input checkInput) (_ *report.Check, err error)
 }
 
 func (c *checkCommand) checkHere(program *Program, input checkInput) (*report.Check, error) {
+	db, err := program.databaseAt(c.Database, c.Password, c.CACertificate)
+	if err != nil {
+		return nil, fmt.Errorf("--database: %w", err)
+	}
+	// One schema in the URL is what --schema would say. Several go ahead of the database's own path.
 	ctx, options := context.Background(), check.Options{DefaultNamespace: c.Schema, Waivers: c.Allow}
-	target, err := c.localTarget(ctx, program)
+	if c.Schema == "" && len(db.SearchPath) == 1 {
+		options.DefaultNamespace = db.SearchPath[0]
+	}
+	db.heedsPath = options.DefaultNamespace == ""
+	target, err := c.localTarget(ctx, db)
 	if err != nil {
 		return nil, err
 	}
@@ -164,20 +174,20 @@ func (c *checkCommand) checkHere(program *Program, input checkInput) (*report.Ch
 	return report.Of(found), nil
 }
 
-func (c *checkCommand) localTarget(ctx context.Context, program *Program) (*check.Target, error) {
-	reading, source, err := program.readDatabase("--database", c.Database, c.Password, c.CACertificate)
+func (c *checkCommand) localTarget(ctx context.Context, db *ownDatabase) (*check.Target, error) {
+	reading, err := db.read()
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("--database: %w", err)
 	}
 	structure, err := reading.Reduce(ctx, sources.Coverage{}, nil)
 	if err != nil {
 		return nil, fmt.Errorf("--database: %w", err)
 	}
 	target := &check.Target{Baseline: database.NewBaseline(structure, reading.Unseen), Connection: &catalog.Connection{}, Origin: sources.FromSource, Bill: budget.NewBill(ctx)}
-	target.Connection.ID, target.Connection.Dialect = "local", source.Config.Dialect
+	target.Connection.ID, target.Connection.Dialect = "local", db.Config.Dialect
 	target.RoutineTexts = func(context.Context) (map[sources.ObjectID]string, error) { return reading.RoutineTexts(), nil }
 	target.Connection.LogsByDefault, target.Connection.Pull = true, &schedule.Plan{QueryLog: c.QueryLog}
-	reader := &querylog.Reader{Engine: program.engine(), Source: source, Snapshot: structure.Snapshot, Window: time.Duration(c.StatementWindow), Now: time.Now()}
+	reader := &querylog.Reader{Engine: db.engine(), Source: db.source(), Snapshot: structure.Snapshot, Window: time.Duration(c.StatementWindow), Now: time.Now()}
 	target.Statements = querylog.FromSource(ctx, reader, target.Connection)
 	return target, nil
 }

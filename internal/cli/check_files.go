@@ -14,6 +14,7 @@ import (
 	"github.com/schemagate/schemagate/internal/check/script"
 	"github.com/schemagate/schemagate/internal/gate"
 	"github.com/schemagate/schemagate/internal/report"
+	"github.com/schemagate/schemagate/sources/dburl"
 )
 
 // readMigrations reads files and folders, each file once.
@@ -52,7 +53,7 @@ var flywayBaseline = regexp.MustCompile(`^B\d[\d._]*__`)
 
 // migrationsAt names a file, or those of a folder in the order that they would be run.
 func migrationsAt(path string) (files []script.File, err error) {
-	if isURL(path) {
+	if dburl.Is(path) {
 		return nil, errors.New("a URL was given in place of a file: put --database or --after before it")
 	}
 	if info, err := os.Stat(path); path == report.StandardInput || err != nil || !info.IsDir() {

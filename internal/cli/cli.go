@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"regexp"
 	"runtime"
 	"runtime/debug"
 	"strconv"
@@ -31,7 +32,7 @@ type Program struct {
 
 type commands struct {
 	Serve   serveCommand   `cmd:"" help:"Run the gateway."`
-	Inspect inspectCommand `cmd:"" help:"Print a database's tables and fields. Needs no server."`
+	Inspect inspectCommand `cmd:"" help:"Print a database's tables and objects, as text, JSON, Markdown or a diagram. Needs no server."`
 	Check   checkCommand   `cmd:"" help:"Print what a migration or a changed dbt project would break, with a gateway or without."`
 	Diff    diffCommand    `cmd:"" help:"Print what differs between two connections or databases."`
 	MCP     mcpCommand     `cmd:"" name:"mcp" help:"Serve a coding assistant over standard input and output, with a gateway or without."`
@@ -48,10 +49,11 @@ type commands struct {
 	} `cmd:"" group:"Against a running gateway:" help:"Send what another tool knows."`
 	Run runCommand `cmd:"" group:"Against a running gateway:" help:"Run a command, and report it as a job's run."`
 
-	Backup    backupCommand    `cmd:"" group:"Upkeep:" help:"Copy the embedded store to a file. Safe while serving."`
-	Restore   restoreCommand   `cmd:"" group:"Upkeep:" help:"Make a data folder's store from a backup."`
-	RotateKey rotateKeyCommand `cmd:"" group:"Upkeep:" help:"Encrypt every stored secret under a new key."`
-	Version   versionCommand   `cmd:"" group:"Upkeep:" help:"Print the version."`
+	Backup     backupCommand     `cmd:"" group:"Upkeep:" help:"Copy the embedded store to a file. Safe while serving."`
+	Restore    restoreCommand    `cmd:"" group:"Upkeep:" help:"Make a data folder's store from a backup."`
+	RotateKey  rotateKeyCommand  `cmd:"" group:"Upkeep:" help:"Encrypt every stored secret under a new key."`
+	Completion completionCommand `cmd:"" group:"Upkeep:" help:"Print the script that completes commands and flags in bash, zsh or fish."`
+	Version    versionCommand    `cmd:"" group:"Upkeep:" help:"Print the version."`
 }
 
 // exitCode is the error of a command that has said all that it has to say.
@@ -73,15 +75,29 @@ func Main(args []string, program *Program) int {
 	parser := kong.Must(&commands{},
 		kong.Name("schemagate"), kong.Description("A GraphQL gateway to the structure and the lineage of your databases."),
 		kong.DefaultEnvars("SCHEMAGATE"), kong.Writers(program.Stdout, program.Stderr), kong.ConfigureHelp(kong.HelpOptions{Compact: true}))
+	if args[0] == completeArgument && len(args) > 2 {
+		complete(program.Stdout, parser.Model.Node, args[1], args[2:])
+		return 0
+	}
 	command, err := parser.Parse(args)
 	if err == nil {
-		err = command.Run(program)
+		err = program.run(command)
 	}
 	if code, ok := errors.AsType[exitCode](err); ok || err == nil {
 		return int(code)
 	}
 	fmt.Fprintln(program.Stderr, "schemagate:", withoutPasswords(err.Error(), args))
 	return int(exitTrouble)
+}
+
+func (p *Program) run(command *kong.Context) error {
+	slow, is := command.Selected().Target.Addr().Interface().(waiter)
+	if !is {
+		return command.Run(p)
+	}
+	watched, end := p.withProgress(slow.activity())
+	defer end()
+	return command.Run(watched)
 }
 
 type versionCommand struct{}
@@ -107,14 +123,26 @@ func (p *Program) printJSON(value any) error {
 
 var oneLine, plural = report.OneLine, report.Plural
 
-// withoutPasswords is for an error that repeats an argument, as one about a misplaced URL does.
+// secretPatterns find a password in a URL, in Go's and Oracle's forms, and in a parameter. They take too much rather than too little.
+var secretPatterns = []*regexp.Regexp{
+	regexp.MustCompile(`(?s)://(.+@)`), regexp.MustCompile(`(?s)^[^:]*(:[^/].*@)`), regexp.MustCompile(`(?is)((?:password|pwd|token)\s*=.+)`),
+}
+
+// withoutPasswords is for an error that repeats an argument, as one about a misplaced or unquoted URL does.
 func withoutPasswords(message string, args []string) string {
 	for _, arg := range args {
-		_, rest, isURL := strings.Cut(arg, "://")
-		if end := strings.LastIndexByte(rest, '@'); isURL && end > 0 {
-			quoted := strconv.Quote(rest[:end])
-			message = strings.NewReplacer(rest[:end]+"@", "…@", quoted[1:len(quoted)-1]+"@", "…@").Replace(message)
+		var secrets []string
+		for _, pattern := range secretPatterns {
+			if found := pattern.FindStringSubmatch(arg); found != nil {
+				quoted := strconv.Quote(found[1])
+				mask := "…"
+				if strings.HasSuffix(found[1], "@") {
+					mask = "…@"
+				}
+				secrets = append(secrets, found[1], mask, quoted[1:len(quoted)-1], mask)
+			}
 		}
+		message = strings.NewReplacer(secrets...).Replace(message)
 	}
 	return message
 }

@@ -16,6 +16,7 @@ import (
 	"github.com/schemagate/schemagate/internal/dbt/artifact"
 	"github.com/schemagate/schemagate/internal/lineage/openlineage"
 	"github.com/schemagate/schemagate/internal/report"
+	"github.com/schemagate/schemagate/sources/dburl"
 )
 
 type importDBTCommand struct {
@@ -42,7 +43,7 @@ func (c *importDBTCommand) Run(program *Program) error {
 	switch {
 	case (c.Connection == "") == (c.Namespace == ""):
 		return errors.New("say where the project's tables are, with either --connection NAME or --namespace NAMESPACE")
-	case isURL(c.Connection):
+	case dburl.Is(c.Connection):
 		return errors.New("--connection takes a connection's name: give an address with --namespace")
 	}
 	encoded, err := readDBT(c.Folder, false)

@@ -9,6 +9,7 @@ import (
 	"github.com/schemagate/schemagate/internal/check/database"
 	"github.com/schemagate/schemagate/internal/report"
 	"github.com/schemagate/schemagate/sources"
+	"github.com/schemagate/schemagate/sources/dburl"
 )
 
 type diffCommand struct {
@@ -52,7 +53,7 @@ const (
 
 func (c *diffCommand) Run(program *Program) error {
 	compare := c.askGateway
-	if isURL(c.From) && isURL(c.To) {
+	if dburl.Is(c.From) && dburl.Is(c.To) {
 		compare = c.compareHere
 	}
 	found, err := compare(program)
@@ -76,16 +77,18 @@ func (c *diffCommand) Run(program *Program) error {
 }
 
 func (c *diffCommand) askGateway(program *Program) (_ comparison, err error) {
+	var gaps []string
 	query, variables := compareQuery, map[string]any{"connection": c.From, "with": c.To}
-	if reversed := isURL(c.From); reversed || isURL(c.To) {
+	if reversed := dburl.Is(c.From); reversed || dburl.Is(c.To) {
 		connection, address := c.From, c.To
 		if reversed {
 			connection, address = address, connection
 		}
-		reading, _, err := program.readDatabase("the URL", address, c.Password, c.CACertificate)
+		reading, unseen, err := program.readDatabase("the URL", address, c.Password, c.CACertificate)
 		if err != nil {
 			return comparison{}, err
 		}
+		gaps = unseenAt("the URL", unseen)
 		query, variables = compareStructureQuery, map[string]any{"connection": connection, "reversed": reversed}
 		// The structure has a digest of all code, so the texts stay here.
 		if variables["structure"], err = upload(&database.Reading{Structure: reading.Structure}); err != nil {
@@ -97,15 +100,26 @@ func (c *diffCommand) askGateway(program *Program) (_ comparison, err error) {
 		Connection struct{ Compare comparison }
 	}
 	err = c.query(query, variables, &data)
-	return data.Connection.Compare, err
+	found := data.Connection.Compare
+	found.Gaps = append(found.Gaps, gaps...)
+	return found, err
+}
+
+func unseenAt(what, unseen string) (gaps []string) {
+	if unseen == "" {
+		return nil
+	}
+	return []string{"at " + what + ", " + unseen}
 }
 
 func (c *diffCommand) compareHere(program *Program) (comparison, error) {
+	gaps := []string{}
 	read := func(what, address, password string) (*sources.Snapshot, error) {
-		reading, _, err := program.readDatabase(what, address, password, c.CACertificate)
+		reading, unseen, err := program.readDatabase(what, address, password, c.CACertificate)
 		if err != nil {
 			return nil, err
 		}
+		gaps = append(gaps, unseenAt(what, unseen)...)
 		return reading.Snapshot(sources.Coverage{})
 	}
 	from, err := read("the first URL", c.From, c.Password)
@@ -120,7 +134,7 @@ func (c *diffCommand) compareHere(program *Program) (comparison, error) {
 	if err != nil {
 		return comparison{}, err
 	}
-	found := comparison{[]difference{}, append([]string{}, diff.Gaps...)}
+	found := comparison{[]difference{}, append(gaps, diff.Gaps...)}
 	for _, d := range diff.Differences {
 		shown := difference{d.Kind, d.Table, d.Field(), d.ObjectLabel, "", d.Before, d.After, d.Breaking}
 		if d.ObjectLabel != "" {

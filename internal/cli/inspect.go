@@ -1,141 +1,143 @@
 package cli
 
 import (
-	"bufio"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"slices"
-	"strings"
-	"text/tabwriter"
+	"time"
 
+	"github.com/schemagate/schemagate/internal/schemadoc"
 	"github.com/schemagate/schemagate/sources"
 )
 
 type inspectCommand struct {
-	URL    string   `arg:"" help:"postgres://, mysql://, sqlserver://, oracle://, mongodb:// or trino://USER:PASSWORD@HOST/DATABASE, or sqlite:FILE."`
-	Tables []string `arg:"" optional:"" help:"Read only these tables."`
+	URL    string   `arg:"" help:"The database, as psql or an application's .env names it: postgres://USER:PASSWORD@HOST/DATABASE, mysql://…, sqlite:FILE and others."`
+	Tables []string `arg:"" optional:"" help:"Only these tables. In a pattern such as 'sales.*', * is any run of characters and ? is one."`
 
-	JSON          bool   `help:"Print JSON."`
+	Related bool `help:"Add the tables that are one foreign key away from those."`
+	// SCHEMAGATE_FORMAT is for check, which has other formats.
+	Format        string `default:"text" enum:"text,json,markdown,mermaid" env:"-" help:"text, json, markdown or mermaid."`
+	JSON          bool   `help:"The same as --format json."`
+	Objects       *bool  `negatable:"" help:"Show defaults, indexes, constraints, triggers, policies, types and routines. By default all formats but JSON do."`
 	Password      string `help:"The password or token, to keep it out of the URL." placeholder:"TEXT"`
 	CACertificate string `name:"ca-certificate" help:"Trust this PEM file's authority." placeholder:"FILE"`
 }
 
 func (c *inspectCommand) Run(program *Program) error {
-	config, err := configOf(c.URL, c.Password, c.CACertificate)
+	if c.JSON && c.Format == "text" {
+		c.Format = "json"
+	}
+	if c.Related && len(c.Tables) == 0 {
+		return errors.New("--related needs a table's name or a pattern after the URL")
+	}
+	db, err := program.databaseAt(c.URL, c.Password, c.CACertificate)
 	if err != nil {
 		return err
 	}
-	snapshot, err := program.engine().DiscoverTables(context.Background(), sources.Source{Config: config}, sources.Selection{Names: c.Tables})
-	if err != nil {
+	var document *schemadoc.Document
+	var missing error
+	err = db.engine().Session(context.Background(), db.source(), func(ctx context.Context, conn sources.Conn) (err error) {
+		document, err = c.read(ctx, conn, db.SearchPath)
+		// A session passes on only the failures of a source.
+		if name, is := errors.AsType[schemadoc.NoTable](err); is {
+			missing = withSuggestion(ctx, conn, name)
+			return nil
+		}
+		return err
+	})
+	switch unseen := db.unseen(); {
+	case err != nil:
+		return err
+	case missing != nil && unseen != "":
+		return fmt.Errorf("%w (%s)", missing, oneLine(unseen))
+	case missing != nil:
+		return missing
+	case unseen != "" && (document.Whole || c.Related || slices.ContainsFunc(c.Tables, schemadoc.IsPattern)):
+		document.Warnings = append(document.Warnings, sources.Warning{Message: unseen})
+	}
+	if err := c.print(program, document); err != nil {
 		return err
 	}
-	tables := snapshot.Tables()
-	if len(c.Tables) > 0 {
-		tables = nil
+	if traits := db.Config.Dialect.Traits(); len(document.Tables) == 0 && !db.knowsWithheld && !traits.File {
+		return fmt.Errorf("no table is visible: there is none, or %s hides them from this account for want of a grant", traits.Title)
 	}
+	return nil
+}
+
+func (c *inspectCommand) read(ctx context.Context, conn sources.Conn, path []string) (*schemadoc.Document, error) {
+	began := time.Now().UTC().Truncate(time.Microsecond)
+	selection, err := c.selection(ctx, conn, path)
+	if err != nil {
+		return nil, err
+	}
+	structure, err := conn.Read(ctx, selection)
+	if err == nil {
+		err = structure.CheckSize()
+	}
+	if err != nil {
+		return nil, err
+	}
+	snapshot := sources.NewSnapshot(*structure, began)
+	tables, err := schemadoc.Pick(snapshot, c.Tables, path)
+	if err != nil {
+		return nil, err
+	}
+	if c.Related {
+		tables = schemadoc.WithRelated(snapshot, tables)
+	}
+	return schemadoc.New(snapshot, tables), nil
+}
+
+// selection reads no more than is to be shown, except that only a whole read finds what refers to a table.
+func (c *inspectCommand) selection(ctx context.Context, conn sources.Conn, path []string) (sources.Selection, error) {
+	selection := sources.Selection{Objects: c.Format != "json"}
+	if c.Objects != nil {
+		selection.Objects = *c.Objects
+	}
+	if len(c.Tables) == 0 || c.Related {
+		return selection, nil
+	}
+	selection.Standalone = selection.Objects
 	for _, name := range c.Tables {
-		tables = append(tables, snapshot.Table(name))
-		if snapshot.Table(name) == nil {
-			return fmt.Errorf("there is no table %q", name)
-		}
+		selection.Names = append(selection.Names, schemadoc.Spellings(name, path)...)
 	}
-	if c.JSON {
-		return program.printJSON(inspection(snapshot, tables))
+	if !slices.ContainsFunc(c.Tables, schemadoc.IsPattern) {
+		return selection, nil
 	}
-	out := bufio.NewWriter(program.Stdout)
-	for _, table := range tables {
-		printTable(out, snapshot, table)
+	rules, all, err := conn.List(ctx)
+	for _, pattern := range c.Tables {
+		selection.IDs = append(selection.IDs, schemadoc.Matches(&rules, all, pattern)...)
 	}
-	fmt.Fprintln(out, plural(len(tables), "table"))
-	for _, warning := range snapshot.Warnings() {
-		fmt.Fprintln(out, "warning:", oneLine(strings.TrimPrefix(warning.Table+": "+warning.Message, ": ")))
-	}
-	return out.Flush()
+	return selection, err
 }
 
-func printTable(out io.Writer, snapshot *sources.Snapshot, table *sources.Table) {
-	traits := []string{strings.ToLower(strings.ReplaceAll(string(table.Kind), "_", " "))}
-	if table.Sampled {
-		traits = append(traits, "sampled")
+func withSuggestion(ctx context.Context, conn sources.Conn, name schemadoc.NoTable) error {
+	rules, all, err := conn.List(ctx)
+	if err != nil {
+		return name
 	}
-	if len(table.Partitions) > 0 {
-		traits = append(traits, plural(len(table.Partitions), "partition"))
-	}
-	fmt.Fprintln(out, oneLine(strings.TrimSpace(fmt.Sprintf("%s (%s)  %s", table.Label(), strings.Join(traits, ", "), asComment(table.Comment)))))
-	var rows strings.Builder
-	columns := tabwriter.NewWriter(&rows, 0, 0, 2, ' ', tabwriter.DiscardEmptyColumns)
-	for _, field := range table.Fields {
-		var notes []string
-		if slices.Contains(table.PrimaryKey, field.Name) {
-			notes = append(notes, "primary key")
-		} else if !field.Nullable {
-			notes = append(notes, "not null")
-		}
-		for _, key := range table.ForeignKeys {
-			if i := slices.Index(key.Fields, field.Name); i >= 0 && i < len(key.TargetFields) {
-				notes = append(notes, "→ "+snapshot.Rules().Label(key.Target)+"."+key.TargetFields[i])
-			}
-		}
-		fmt.Fprintf(columns, "%s\v%s\v%s\v%s\n", oneLine(field.Name), oneLine(field.Type), oneLine(strings.Join(notes, ", ")), oneLine(asComment(field.Comment)))
-	}
-	_ = columns.Flush()
-	for row := range strings.Lines(rows.String()) {
-		fmt.Fprintln(out, " ", strings.TrimRight(row, " \n"))
-	}
-	fmt.Fprintln(out)
+	return fmt.Errorf("%w%s", name, sources.DidYouMean(name.Suggestions(&rules, all)))
 }
 
-func asComment(comment string) string {
-	if comment == "" {
-		return ""
-	}
-	return "-- " + comment
-}
-
-// The JSON form uses the API's names.
-type (
-	inspectedTable struct {
-		Name        string            `json:"name"`
-		Namespace   string            `json:"namespace,omitempty"`
-		Kind        sources.TableKind `json:"kind"`
-		Sampled     bool              `json:"sampled,omitempty"`
-		Comment     string            `json:"comment,omitempty"`
-		Fields      []inspectedField  `json:"fields"`
-		PrimaryKey  []string          `json:"primaryKey,omitempty"`
-		ForeignKeys []inspectedKey    `json:"foreignKeys,omitempty"`
-		Partitions  []string          `json:"partitions,omitempty"`
-	}
-	inspectedField struct {
-		Name     string `json:"name"`
-		Type     string `json:"type"`
-		Nullable bool   `json:"nullable"`
-		Comment  string `json:"comment,omitempty"`
-	}
-	inspectedKey struct {
-		Fields           []string `json:"fields"`
-		ReferencedTable  string   `json:"referencedTable"`
-		ReferencedFields []string `json:"referencedFields"`
-	}
-)
-
-func inspection(snapshot *sources.Snapshot, tables []*sources.Table) map[string]any {
-	shown := make([]inspectedTable, len(tables))
-	for i, t := range tables {
-		table := &shown[i]
-		*table = inspectedTable{Name: t.Label(), Namespace: t.Namespace, Kind: t.Kind, Sampled: t.Sampled, Comment: t.Comment, PrimaryKey: t.PrimaryKey, Fields: []inspectedField{}}
-		for _, f := range t.Fields {
-			table.Fields = append(table.Fields, inspectedField{f.Name, f.Type, f.Nullable, f.Comment})
+// print keeps warnings out of what may be committed, since they depend on the account.
+func (c *inspectCommand) print(program *Program, document *schemadoc.Document) error {
+	var text, warnings string
+	switch c.Format {
+	case "json":
+		return program.printJSON(document.JSON())
+	case "markdown":
+		text, warnings = document.Markdown(), document.WarningLines()
+	case "mermaid":
+		text, warnings = document.Mermaid(), document.WarningLines()
+		if !schemadoc.FitsMermaid(text) {
+			warnings += "warning: the diagram is larger than Mermaid draws by default; name some tables, with --related\n"
 		}
-		for _, key := range t.ForeignKeys {
-			table.ForeignKeys = append(table.ForeignKeys, inspectedKey{key.Fields, snapshot.Rules().Label(key.Target), key.TargetFields})
-		}
-		for _, partition := range snapshot.Partitions(t) {
-			table.Partitions = append(table.Partitions, partition.Label())
-		}
+	default:
+		text = document.Text()
 	}
-	return map[string]any{
-		"engine": snapshot.Rules().Dialect, "capturedAt": snapshot.CapturedAt, "digest": snapshot.Digest(),
-		"tables": shown, "warnings": append([]sources.Warning{}, snapshot.Warnings()...),
-	}
+	_, err := io.WriteString(program.Stdout, text)
+	fmt.Fprint(program.Stderr, warnings)
+	return err
 }

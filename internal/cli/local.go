@@ -19,7 +19,6 @@ import (
 	"github.com/schemagate/schemagate/internal/store"
 	"github.com/schemagate/schemagate/resolvers"
 	"github.com/schemagate/schemagate/sources"
-	"github.com/schemagate/schemagate/sources/dial"
 )
 
 // local is a gateway for one database that lasts as long as a command. It listens on no port.
@@ -31,32 +30,20 @@ type local struct {
 	cleanups   []func()
 }
 
-// ownDatabase opens the command's database, so that its password is in no store.
-type ownDatabase struct {
-	sources.Driver
-	config sources.Config
-}
-
-func (d ownDatabase) Open(ctx context.Context, _ sources.Config, dialer *dial.Dialer) (sources.Conn, error) {
-	return d.Driver.Open(ctx, d.config, dialer)
-}
-
 // startLocal does not contact the database.
-func startLocal(ctx context.Context, program *Program, config sources.Config) (_ *local, err error) {
+func startLocal(ctx context.Context, program *Program, db *ownDatabase) (_ *local, err error) {
 	folder, err := os.MkdirTemp("", "schemagate-")
 	if err != nil {
 		return nil, err
 	}
-	l := &local{connection: connectionName(config), cleanups: []func(){func() { _ = os.RemoveAll(folder) }}}
+	l := &local{connection: connectionName(db.Config), cleanups: []func(){func() { _ = os.RemoveAll(folder) }}}
 	defer func() {
 		if err != nil {
 			l.close()
 		}
 	}()
 	options := gateway.Options{Logger: slog.New(slog.NewTextHandler(program.Stderr, &slog.HandlerOptions{Level: slog.LevelError})), OperatorKey: auth.NewToken()}
-	for _, driver := range program.Drivers {
-		options.Drivers = append(options.Drivers, ownDatabase{driver, config})
-	}
+	options.Drivers = []sources.Driver{db}
 	if options.Store, err = store.OpenSQLite(ctx, filepath.Join(folder, storeFile), options.Logger); err != nil {
 		return nil, err
 	}
@@ -68,7 +55,7 @@ func startLocal(ctx context.Context, program *Program, config sources.Config) (_
 		return nil, err
 	}
 	l.cleanups, l.execute = append(l.cleanups, l.gateway.Close), mcpserver.InProcess(resolvers.NewExecutor(l.gateway.Services))
-	if err := l.declare(l.as(ctx), config); err != nil {
+	if err := l.declare(l.as(ctx), db.Config); err != nil {
 		return nil, err
 	}
 	return l, l.gateway.Start(ctx)
@@ -87,7 +74,9 @@ func (l *local) declare(ctx context.Context, config sources.Config) (err error) 
 	if l.tenant, err = l.gateway.Catalog.CreateTenant(ctx, "local", catalog.TenantSettings{}); err != nil {
 		return err
 	}
-	config.Password = ""
+	if config.Password != "" {
+		config.Password = "withheld" // The driver has the real one, and some engines' settings are refused with none.
+	}
 	_, err = l.gateway.Catalog.CreateConnection(ctx, l.tenant, l.connection, catalog.Settings{Config: config})
 	return err
 }

@@ -30,16 +30,17 @@ func (c *mcpCommand) Run(program *Program) error {
 	options := mcpserver.Options{Version: program.version(), Ask: c.ask}
 	switch {
 	case c.Database != "":
-		config, err := configOf(c.Database, c.Password, c.CACertificate)
+		db, err := program.databaseAt(c.Database, c.Password, c.CACertificate)
 		if err != nil {
 			return err
 		}
-		local, err := startLocal(ctx, program, config)
+		db.heedsPath = true
+		local, err := startLocal(ctx, program, db)
 		if err != nil {
 			return err
 		}
 		defer local.close()
-		options.Ask, options.Refresh = local.ask, local.pull
+		options.Ask, options.Refresh, options.Unseen = local.ask, local.pull, db.unseen
 	case c.Key == "":
 		return errors.New("name a database with --database URL, or set SCHEMAGATE_KEY for a gateway")
 	}

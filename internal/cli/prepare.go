@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"io/fs"
+	"log/slog"
 	"os"
 
 	"github.com/schemagate/schemagate/internal/auth"
@@ -27,7 +28,7 @@ func (c *serveCommand) prepare(ctx context.Context, g *gateway.Gateway) (demoKey
 	if err != nil {
 		return "", err
 	}
-	err = demo.Install(ctx, g.Services, c.path("demo"), demoKey)
+	err = demo.Install(context.WithValue(ctx, quietKey{}, true), g.Services, c.path("demo"), demoKey)
 	if errors.Is(err, demo.ErrNameTaken) {
 		g.Logger.Warn("serving without the demo", "reason", err)
 		return "", nil
@@ -48,4 +49,28 @@ func (c *serveCommand) demoKey(ctx context.Context, g *gateway.Gateway) (string,
 		return "", err
 	}
 	return c.keyFile(demoKeyFile, auth.NewToken)
+}
+
+// quietKey marks the making of the demo, whose audit lines would push its link off the screen. The audit log has them.
+type quietKey struct{}
+
+// quietable logs only the warnings of such work, unless it is asked to debug.
+type quietable struct {
+	slog.Handler
+	level slog.Level
+}
+
+func (h quietable) Enabled(ctx context.Context, level slog.Level) bool {
+	if ctx.Value(quietKey{}) != nil && level < slog.LevelWarn && h.level > slog.LevelDebug {
+		return false
+	}
+	return h.Handler.Enabled(ctx, level)
+}
+
+func (h quietable) WithAttrs(attributes []slog.Attr) slog.Handler {
+	return quietable{h.Handler.WithAttrs(attributes), h.level}
+}
+
+func (h quietable) WithGroup(name string) slog.Handler {
+	return quietable{h.Handler.WithGroup(name), h.level}
 }

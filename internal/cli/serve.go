@@ -143,7 +143,7 @@ func (c *serveCommand) logger(out io.Writer) *slog.Logger {
 	if c.LogFormat == "json" {
 		handler = slog.NewJSONHandler(out, options)
 	}
-	return slog.New(httpapi.WithRequestIDs(handler))
+	return slog.New(httpapi.WithRequestIDs(quietable{handler, c.LogLevel}))
 }
 
 func (c *serveCommand) listen() (net.Listener, string, error) {

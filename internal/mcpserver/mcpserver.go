@@ -4,12 +4,15 @@ package mcpserver
 import (
 	"context"
 	"errors"
+	"fmt"
 	"reflect"
 
 	"github.com/google/jsonschema-go/jsonschema"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/schemagate/schemagate/internal/answer"
+	"github.com/schemagate/schemagate/internal/fault"
+	"github.com/schemagate/schemagate/internal/report"
 	"github.com/schemagate/schemagate/resolvers"
 )
 
@@ -24,6 +27,8 @@ type Options struct {
 	Ask     answer.Ask
 	// Refresh, if set, is called before a tool that goes by what was recorded.
 	Refresh func(context.Context) error
+	// Unseen, if set, says which tables the database hides, or nothing. No answer is whole without it.
+	Unseen func() string
 }
 
 type question interface {
@@ -95,10 +100,25 @@ func add[Q question](t *tools, name string, recorded bool, description string) {
 				return nil, nil, err
 			}
 		}
-		a, err := q.Answer(ctx, t.Ask)
+		a, err := t.answer(ctx, q)
 		if err != nil {
 			return nil, nil, err
 		}
 		return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: a.Page(q.From())}}}, nil, nil
 	})
+}
+
+func (t *tools) answer(ctx context.Context, q question) (*answer.Answer, error) {
+	a, err := q.Answer(ctx, t.Ask)
+	if t.Unseen == nil || t.Unseen() == "" {
+		return a, err
+	}
+	gap := report.OneLine("gap: " + t.Unseen())
+	if fault.Is(err, fault.NotFound) {
+		return nil, fmt.Errorf("%w\n%s", err, gap)
+	} else if err != nil {
+		return nil, err
+	}
+	a.Head = append(a.Head, gap)
+	return a, nil
 }
