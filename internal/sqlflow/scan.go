@@ -14,7 +14,7 @@ var (
 	modifiers = lex.NewSet(`only lateral if not exists ignore low_priority table into`)
 	// clauses end a list of tables, and are never a table's bare name.
 	clauses = lex.NewSet(`select with values value set where group order having limit offset fetch union except intersect minus
-		window qualify returning when connect start for option from as on join of default output`)
+		window qualify returning when connect start for option from as on join of default output insert`)
 )
 
 // tableScan looks for table names in a statement that no parser took.
@@ -66,14 +66,14 @@ func (s *tableScan) keyword(i int, level *scanLevel) {
 	case token.Is("from") && level.query && !previous.Is("distinct"):
 		level.listing = true
 		s.table(i+1, previous.Is("delete"))
-	case token.Is("join", "straight_join"), token.Is(",") && level.listing, token.Is("using") && !s.tokens.At(i+1).Is("("):
+	case token.Is("join", "straight_join"), token.Is(",") && level.listing, token.Is("using") && !s.tokens.At(i+1).Is("(") && !s.tokens[0].Is("create"):
 		level.listing = true
 		s.table(i+1, false)
 	case token.Is("update") && !previous.Is("for", "key", "do", "on", "then"):
 		*level = scanLevel{query: true, listing: true}
 		s.table(i+1, true)
 	case token.Is("into", "truncate"), token.Is("insert", "merge") && !s.tokens.At(i+1).Is("overwrite"),
-		token.Is("table", "view") && s.tokens.At(0).Is("create", "insert", "alter") && s.found.Writes == nil:
+		token.Is("table", "view") && s.tokens.At(0).Is("create", "insert", "alter") && s.found.Writes == nil && !s.tokens.At(i+1).Is("function"):
 		s.table(i+1, true)
 	case clauses.Has(token) && !token.Is("on", "as", "with", "for", "of"):
 		level.listing = false

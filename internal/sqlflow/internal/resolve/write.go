@@ -135,7 +135,7 @@ func (r *resolver) placeAmong(target *table, columns []column, write model.Write
 		// VALUES has no names to lend to a target that is not known.
 		return &relation{Shape: r.Union(rows.Shape, r.Flagged(r.AllOrigins(rows.Columns), trace.Guessed, 0))}
 	case slices.ContainsFunc(columns, trace.IsOpen):
-		return &relation{Columns: r.Distinctly(rows.Columns), Shape: rows.Shape}
+		return r.byOwnNames(rows)
 	case open:
 		names = model.Map(columns, func(c column) string { return c.Name })
 	case len(rows.Columns) < len(columns) && len(rows.Columns) > 0 && !r.Dialect.FillsFirstColumns && !target.Temporary:
@@ -149,6 +149,18 @@ func (r *resolver) placeAmong(target *table, columns []column, write model.Write
 	placed := &relation{Columns: make([]column, len(names)), Shape: rows.Shape}
 	for i, origins := range r.Fit(rows.Columns, len(names)) {
 		placed.Columns[i] = column{Name: r.FieldName(target, columns, names[i]), Origins: origins}
+	}
+	return placed
+}
+
+// byOwnNames is for a target whose columns are not known. A value that has no name to lend goes to the whole.
+func (r *resolver) byOwnNames(rows *relation) *relation {
+	placed := &relation{Shape: rows.Shape}
+	for i, c := range r.Distinctly(rows.Columns) {
+		if c.Name != rows.Columns[i].Name {
+			c.Name, c.Open = "", true
+		}
+		placed.Columns = append(placed.Columns, c)
 	}
 	return placed
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/schemagate/schemagate/internal/sqlflow/internal/model"
 	"github.com/schemagate/schemagate/internal/sqlflow/internal/standard/query"
 	"github.com/schemagate/schemagate/sources/lex"
+	"github.com/schemagate/schemagate/sources/syntax"
 )
 
 // tableKinds may stand before TABLE or VIEW.
@@ -46,19 +47,33 @@ func (p *reader) create() []model.Statement {
 	case p.Tokens.DefinesRoutine():
 		p.At = len(p.Tokens)
 		return nil
-	case p.Is(0, "task", "pipe"):
+	case p.Is(0, "task", "pipe", "flow"):
 		p.PassUntil("as")
-		p.Expect("as")
+		if p.Expect("as"); p.Accept("auto", "cdc", "into") {
+			return p.applyChanges()
+		}
 		return p.statement()
+	case p.Sees("model") && p.Dialect.ValueTables: // It is no table, and reads those that it is trained on.
+		if p.passOptions(); p.Done() {
+			return nil
+		}
+		return model.Running(p.Query())
 	default:
 		p.ignoreRest()
 		return nil
 	}
 	s := p.creating(p.TableName(), temporary)
+	if p.Sees("(") && !p.StartsQuery(p.At) {
+		p.Enclosed(func() { p.tableElement(&s) })
+	}
 	for !p.Done() && s.Query == nil {
 		p.tableOption(&s, kind)
 	}
-	if s.Query == nil && kind != "table" {
+	switch {
+	case s.Query != nil, kind == "table":
+	case p.Dialect.FilesInFrom && p.Tokens.Find("using") < len(p.Tokens): // a view over files, or over JDBC
+		s.Query, s.Reason = p.Around([]model.Source{{Calls: []model.Call{{}}}}), "it reads a source whose columns are not followed"
+	default:
 		p.Fail()
 	}
 	p.viewOptions()
@@ -73,7 +88,7 @@ func (p *reader) tableOption(s *model.Statement, kind string) {
 		s.Query = p.Query()
 	case p.StartsQuery(p.At) && !p.Is(0, "from", "values") && (!p.Sees("with") || p.seesCTE()) && !p.Is(-1, "template"):
 		s.Query = p.Query()
-	case p.Sees("(") && s.Columns == nil && (p.Is(-1, "grants") || p.endsName(s.Table)):
+	case p.Sees("(") && s.Columns == nil && p.Is(-1, "grants"):
 		p.Enclosed(func() { p.tableElement(s) })
 	case p.Accept("partitioned", "by", "("):
 		for more := true; more; more = p.Accept(",") {
@@ -94,12 +109,6 @@ func (p *reader) tableOption(s *model.Statement, kind string) {
 	default:
 		p.Pass()
 	}
-}
-
-// endsName reports whether the token before this one is the last of a table's name.
-func (p *reader) endsName(name model.Name) bool {
-	before := p.Token(-1)
-	return before.Is(")") && p.Is(-4, "identifier") || before.Kind != lex.Symbol && (p.Is(-2, ".", "table", "view", "exists", "-") || strings.EqualFold(before.Text, name.Last()))
 }
 
 func (p *reader) tableElement(s *model.Statement) {
@@ -144,6 +153,8 @@ func (p *reader) alter() (statements []model.Statement) {
 		statements = p.swap(table, p.TableName())
 	case p.Accept("append", "from"):
 		statements = model.Running(moving(p.TableName(), table))
+	case p.Accept("exchange"):
+		statements = p.exchange(table)
 	case p.Accept("as"):
 		statements = []model.Statement{p.creating(table, false)}
 		statements[0].Query = p.Query()
@@ -159,6 +170,19 @@ func (p *reader) swap(a, b model.Name) []model.Statement {
 	}
 	between := model.Name{unnamedSource}
 	return []model.Statement{{Kind: model.Rename, Table: a, To: between}, {Kind: model.Rename, Table: b, To: a}, {Kind: model.Rename, Table: between, To: b}}
+}
+
+// exchange reads what follows EXCHANGE. Hive moves the other table's partition in, and Oracle also moves its own out.
+func (p *reader) exchange(table model.Name) []model.Statement {
+	p.PassUntil("with")
+	p.Expect("with", "table")
+	other := p.TableName()
+	if p.Dialect.Family != syntax.PLSQL {
+		return model.Running(moving(other, table))
+	}
+	in, out := moving(other, table), moving(table, other)
+	in.Writes[0].ByName, out.Writes[0].ByName = false, false
+	return slices.Concat(model.Running(in), model.Running(out))
 }
 
 func moving(from, to model.Name) *model.Query {

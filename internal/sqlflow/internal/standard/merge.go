@@ -3,8 +3,10 @@ package standard
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/schemagate/schemagate/internal/sqlflow/internal/model"
+	"github.com/schemagate/schemagate/internal/sqlflow/internal/standard/query"
 )
 
 // The aliases of subqueries that the text gives none.
@@ -165,4 +167,36 @@ func (p *reader) insertsFrom(from []model.Source) (statements []model.Statement)
 		p.chargeRepeats(length, 1)
 	}
 	return statements
+}
+
+// applyChanges reads what follows APPLY CHANGES INTO, which merges a feed of changes into a table by name.
+func (p *reader) applyChanges() []model.Statement {
+	target := model.Source{Table: p.TableName(), Target: true}
+	p.Expect("from")
+	rows := p.Around([]model.Source{p.Source()})
+	column := func() { rows.Shape = append(rows.Shape, model.Term{Column: p.Dotted()}) }
+	if p.Accept("keys"); p.Sees("(") { // Source may have taken KEYS (…) for an alias.
+		p.Enclosed(column)
+	} else if source := &rows.From[0]; strings.EqualFold(source.Alias, "keys") {
+		rows.Shape = model.Map(source.Columns, func(name string) model.Term { return model.Term{Column: model.Name{name}} })
+		source.Alias, source.Columns = "", nil
+	}
+	for !p.Done() {
+		switch {
+		case p.Accept("when"), p.Accept("where"), p.Accept("sequence", "by"):
+			rows.Shape = append(rows.Shape, p.Expr()...)
+		case p.Accept("columns"):
+			rows.Items = nil
+			p.List(func() {
+				if p.Sees("*") {
+					rows.Items = append(rows.Items, p.Star())
+				} else {
+					rows.Items = append(rows.Items, query.ColumnItem(p.Name()))
+				}
+			})
+		default:
+			p.Pass()
+		}
+	}
+	return model.Running(&model.Query{From: []model.Source{target}, Writes: []model.Write{{Rows: rows, ByName: true}}})
 }

@@ -7,26 +7,43 @@ import (
 	"github.com/schemagate/schemagate/sources/lex"
 )
 
-// maxQuoted is how deep SQL in a string may run more SQL in a string.
-const maxQuoted = 3
-
 func (p *reader) evaluating() []model.Statement { return model.Evaluating(p.OfVariables(p.Expr())) }
 
-// assign puts a query's columns into variables, under both their bare and their marked names.
+// assign puts a query's columns into variables.
 func (p *reader) assign(names []string, q *model.Query) []model.Statement {
-	marked := model.Map(names, func(name string) model.Name { return model.Name{"@" + strings.ToLower(name)} })
-	statements := []model.Statement{{Kind: model.Set, Query: q, Into: marked}}
+	return p.assignBy(model.Statement{Kind: model.Set, Query: q}, names)
+}
+
+// assignBy sets each variable under its marked name, and under a second one, which keeps its value while a
+// branch sets it. That is its bare name, except where a query takes every bare name for a column.
+func (p *reader) assignBy(set model.Statement, names []string) []model.Statement {
+	set.Into = model.Map(names, func(name string) model.Name { return model.Name{"@" + strings.ToLower(name)} })
+	statements := []model.Statement{set}
 	for i, name := range names {
-		value := model.Expr{{Column: marked[i]}}
-		if p.branched && p.Variables[strings.ToLower(name)] {
-			value = append(value, model.Term{Column: model.Name{name}})
-			statements = append(statements, model.Setting(marked[i], value))
-			value = value[:1]
+		marked, second := set.Into[i], model.Name{name}
+		if p.Dialect.DollarNames {
+			second = model.Name{"@" + marked[0]}
 		}
-		statements = append(statements, model.Setting(model.Name{name}, value))
+		if p.branched && p.Variables[strings.ToLower(name)] {
+			statements = append(statements, model.Setting(marked, model.Expr{{Column: marked}, {Column: second}}))
+		}
+		statements = append(statements, model.Setting(second, model.Expr{{Column: marked}}))
 		p.declare(name)
+		delete(p.Constants, "$"+strings.ToLower(name))
 	}
 	return statements
+}
+
+// fetch reads what follows FETCH.
+func (p *reader) fetch() []model.Statement {
+	cursor := model.Name{p.Name()}
+	p.Expect("into")
+	var names []string
+	p.List(func() {
+		p.Accept(":")
+		names = append(names, p.Name())
+	})
+	return p.assignBy(model.Statement{Kind: model.Set, Cursor: cursor}, names)
 }
 
 func (p *reader) declare(name string) {
@@ -38,7 +55,7 @@ func (p *reader) declare(name string) {
 
 // assignment reads the value of some variables.
 func (p *reader) assignment(names []string) []model.Statement {
-	first, start := p.Token(0), p.At
+	text := p.textAhead()
 	q := &model.Query{}
 	value := func() { q.Items = append(q.Items, model.Item{Expr: p.OfVariables(p.Expr())}) }
 	switch {
@@ -50,11 +67,8 @@ func (p *reader) assignment(names []string) []model.Statement {
 		p.Enclosed(value)
 	}
 	statements := p.assign(names, q)
-	for _, name := range names {
-		delete(p.Constants, "$"+strings.ToLower(name))
-	}
-	if first.Kind == lex.String && p.At == start+1 && !p.branched && len(names) == 1 {
-		p.Constants["$"+strings.ToLower(names[0])] = first.Value(p.Dialect)
+	if text != model.Hole && !p.branched && len(names) == 1 {
+		p.Constants["$"+strings.ToLower(names[0])] = text
 	}
 	return statements
 }
@@ -88,6 +102,8 @@ func (p *reader) procedural() (statements []model.Statement, is bool) {
 		p.ignoreRest()
 	case p.Accept("execute", "immediate"):
 		return p.immediate(), true
+	case p.Accept("fetch"):
+		return p.fetch(), true
 	case p.Accept("execute"):
 		p.At = len(p.Tokens)
 		return model.Unseen("a prepared statement"), true
@@ -189,34 +205,4 @@ func (p *reader) set() []model.Statement {
 	}
 	p.ignoreRest()
 	return nil
-}
-
-// immediate reads what EXECUTE IMMEDIATE runs, where that is one constant.
-func (p *reader) immediate() (statements []model.Statement) {
-	if p.Token(0).Kind != lex.String || p.Token(1).Kind != lex.End && !p.Is(1, "using", "into") {
-		p.At = len(p.Tokens)
-		return model.Unseen("SQL that it builds")
-	}
-	statements = p.inString()
-	p.ignoreRest()
-	return statements
-}
-
-// inString reads the SQL in a string. Nothing is kept of one that is not SQL throughout.
-func (p *reader) inString() (statements []model.Statement) {
-	text, unseen := p.Next().Value(p.Dialect), model.Unseen("SQL in a string")
-	// Where the dialect is not known, neither is where the comments and strings within it are.
-	if p.quoted == maxQuoted || p.Dialect.Dialect == "" || !p.Budget.Afford(len(text)/4) {
-		return unseen
-	}
-	p.quoted++
-	defer func() { p.quoted-- }()
-	for tokens := range lex.Statements(p.Dialect, text) {
-		lowered, err := p.Lower(tokens)
-		if err != nil || tokens.DefinesRoutine() {
-			return unseen
-		}
-		statements = append(statements, lowered...)
-	}
-	return statements
 }

@@ -41,6 +41,11 @@ func (p *reader) statement() []model.Statement {
 	case p.Accept("explain"):
 		p.passOptionsUntil("select", "with", "insert", "update", "delete", "merge", "create", "replace")
 		return p.statement()
+	case p.Accept("apply", "changes", "into"):
+		return p.applyChanges()
+	case p.Sees("prepare") && p.Is(2, "from", "as"): // It counts where it is prepared.
+		p.Skip(3)
+		return p.statement()
 	case p.Accept("call"):
 		return p.callStatement()
 	case key == "copy", key == "unload", key == "export", key == "load", key == "cache":
@@ -49,7 +54,7 @@ func (p *reader) statement() []model.Statement {
 		refresh := model.Emptying(p.TableName())
 		p.ignoreRest()
 		return []model.Statement{refresh}
-	case quiet[key], key == "begin", key == "end":
+	case p.Accept("vacuum", "delete"), quiet[key], key == "begin", key == "end":
 		p.ignoreRest()
 		return nil
 	}
@@ -121,8 +126,8 @@ func (p *reader) selectInto(q *model.Query) []model.Statement {
 
 // ignoreRest passes over what moves no data. It fails if a statement that does may be in there.
 func (p *reader) ignoreRest() {
-	grants := slices.Contains([]string{"grant", "revoke", "deny", "show", "describe", "desc"}, p.KeyAt(0))
-	for ; !p.Done() && !grants; p.Skip(1) {
+	namesCommands := slices.Contains([]string{"grant", "revoke", "deny", "show", "describe", "desc"}, p.KeyAt(0))
+	for ; !p.Done() && !namesCommands; p.Skip(1) {
 		if p.Is(0, "select", "insert", "update", "delete", "merge") && !p.Is(-1, "on", ".") {
 			p.Fail()
 			return

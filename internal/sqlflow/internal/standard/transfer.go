@@ -14,7 +14,7 @@ func (p *reader) transfer() []model.Statement {
 	case p.Accept("unload", "("):
 		var statements []model.Statement
 		if p.Token(0).Kind == lex.String {
-			statements = p.inString()
+			statements = p.inString(p.Next().Value(p.Dialect))
 		} else {
 			statements = model.Running(p.Query())
 		}

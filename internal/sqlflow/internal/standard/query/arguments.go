@@ -57,6 +57,9 @@ func (p *Parser) argument(function string, v *Values) {
 		p.TableName()
 	case function == "named_struct" && len(v.List)%2 == 0 && p.Token(0).Kind == lex.String && p.Is(1, ","):
 		item.Name = model.Mask(p.Next().Value(p.Dialect))
+	case strings.HasPrefix(function, "json_object") && p.Token(0).Kind == lex.String && p.Is(1, "is"):
+		p.Skip(2)
+		item.Expr = p.Expr()
 	case function != "" && p.seesLambda():
 		item.Expr = p.lambda()
 	default:

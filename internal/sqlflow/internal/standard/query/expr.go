@@ -54,6 +54,10 @@ func (p *Parser) prefixes() {
 			if !p.matching || !p.Is(2, "(") {
 				return
 			}
+		case "@": // Apart from its operand, it is the absolute value.
+			if !p.Token(1).Spaced {
+				return
+			}
 		case "connect_by_root":
 		default:
 			return
@@ -147,7 +151,7 @@ func (p *Parser) sign() bool {
 		return false
 	}
 	text, length := "", 0
-	for i := 0; i < 4 && p.Token(i).Kind == lex.Symbol && (i == 0 || !p.Token(i).Spaced); i++ {
+	for i := 0; i < 4 && p.Token(i).Kind == lex.Symbol && (i == 0 || !p.Token(i).Spaced || p.Is(i, "=")); i++ {
 		if text += p.Key(i); signs[text] && (text != "<@" || p.Token(2).Spaced) {
 			length = i + 1
 		}

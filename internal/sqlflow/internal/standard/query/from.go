@@ -21,6 +21,9 @@ func (p *Parser) joins(from []model.Source) []model.Source {
 	for {
 		switch last := &from[len(from)-1]; {
 		case p.Accept(","):
+			if p.Dialect.DollarNames && (p.Done() || p.Is(0, "where", ")")) { // Snowflake lets a comma end the list.
+				return from
+			}
 			from = append(from, p.Source())
 		case p.Accept("lateral", "view"):
 			from = append(from, p.LateralView())
@@ -29,7 +32,7 @@ func (p *Parser) joins(from []model.Source) []model.Source {
 			last.On = append(last.On, p.Expr()...)
 		case p.Sees("using", "(") && len(from) > 1:
 			p.Skip(1)
-			last.Using = p.Names()
+			p.Enclosed(func() { last.Using = append(last.Using, p.Dotted().Last()) })
 		case p.seesReshaping():
 			from = []model.Source{p.suffixes(model.Source{Query: p.reshaped(from)})}
 		case p.seesJoin():
@@ -111,10 +114,12 @@ func (p *Parser) link(source model.Source) model.Source {
 	if !p.Sees("@") || p.Token(0).Spaced && p.Dialect.Family != syntax.PLSQL {
 		return source
 	}
-	if p.Dialect.Family == syntax.PLSQL {
-		p.Fail()
+	if p.Skip(1); p.Dialect.Family != syntax.PLSQL {
+		p.Skip(1)
+		return source
 	}
-	p.Skip(2)
+	p.Dotted()
+	source.Alias, source.Table, p.Gap = source.Table.Last(), model.Name{model.Hole}, usesLink
 	return source
 }
 

@@ -15,7 +15,9 @@ var (
 	otherDateParts = lex.NewSet(`y yy yyy yyyy yr yrs q qq qtr qtrs m mm mon mons w wk ww woy wy weekofyear d dd dayofmonth dow dw dayofweek
 		weekday doy dy dayofyear yearday h hh hr hrs mi min mins n s ss sec secs ms msec us usec ns epoch epoch_second epoch_millisecond
 		epoch_microsecond epoch_nanosecond isoweek isoyear weekiso week_iso dayofweekiso dayofweek_iso dow_iso yearofweek yearofweekiso
-		decade century millennium timezone_hour timezone_minute`)
+		decade decades dec decs century centuries c cent cents millennium millennia mil mils timezone timezone_hour timezone_minute
+		msecs msecond mseconds millisec millisecs millisecon usecs usecond useconds microsec microsecs nsec nsecs nsecond nseconds nanosec nanosecs
+		epoch_seconds epoch_milliseconds epoch_microseconds epoch_nanoseconds weekofyeariso weekofyear_iso weekday_iso dw_iso tzh tzm`)
 
 	// The functions that take a unit before two values, before one, after two, and after one.
 	unitThenTwo = lex.NewSet(`dateadd datediff date_add date_diff date_sub timeadd timediff timestampadd timestampdiff timestamp_add timestamp_diff`)

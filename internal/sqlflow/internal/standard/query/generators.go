@@ -87,3 +87,31 @@ func (p *Parser) generated() (items []model.Item) {
 	}
 	return items
 }
+
+// seesScript is for TRANSFORM (…) USING 'program'.
+func (p *Parser) seesScript() bool {
+	end := p.After(p.At + 1)
+	return p.Sees("transform", "(") && (p.KeyAt(end) == "using" || p.KeyAt(end) == "row" && p.KeyAt(end+1) == "format")
+}
+
+// scripted gives the columns that a program prints, each of which may come from all that it is given.
+func (p *Parser) scripted() []model.Item {
+	p.Skip(1)
+	given := p.shapeless(p.Arguments("").Terms())
+	p.PassUntil("using")
+	p.Skip(2)
+	names := []string{"key", "value"}
+	if p.Accept("as") {
+		if p.Sees("(") {
+			names = p.Names()
+		} else {
+			names = nil
+			p.List(func() {
+				names = append(names, p.Name())
+				p.PassUntil(",", "row", "from")
+			})
+		}
+	}
+	p.PassUntil("from")
+	return model.Map(names, func(name string) model.Item { return model.Item{Name: name, Expr: p.CopyOf(given)} })
+}

@@ -11,6 +11,7 @@ import (
 
 const (
 	computedTable = "it computes a table's name"
+	usesLink      = "it reads a table through a database link, which is not followed"
 	usesFiles     = "it reads or writes files, whose columns are not followed"
 )
 
@@ -105,6 +106,9 @@ func (p *Parser) TableName() model.Name {
 			*last = (*last)[:at]
 		}
 	}
+	if temporary := p.Dialect.TemporarySchema; len(name) == 2 && temporary != "" && strings.EqualFold(name[0], temporary) {
+		name[0] = temporary
+	}
 	if strings.Contains(name.Last(), substituted) {
 		p.Gap = computedTable
 	}
@@ -137,20 +141,30 @@ func (p *Parser) pathPart(name model.Name) model.Name {
 // constantName reads the parentheses of IDENTIFIER('a.b'). It is nil unless they hold a name that is known.
 func (p *Parser) constantName() model.Name {
 	text, known := "", p.Is(2, ")")
-	if token := p.Token(1); token.Kind == lex.String {
+	switch token := p.Token(1); {
+	case token.Kind == lex.String:
 		text = token.Value(p.Dialect)
-	} else {
-		text = p.Constants[strings.ToLower(token.Text)]
+	case token.Is(":"):
+		text, known = p.Constants["$"+p.Key(2)], p.Is(3, ")")
+	default:
+		text = p.Constants["$"+strings.TrimPrefix(strings.ToLower(token.Text), "$")]
 	}
-	p.Pass()
-	if !known || !p.Budget.Afford(len(text)) {
+	if p.Pass(); !known {
+		return nil
+	}
+	return p.nameIn(text)
+}
+
+// nameIn is nil unless the text is a name, and nothing else.
+func (p *Parser) nameIn(text string) model.Name {
+	if !p.Budget.Afford(len(text)) {
 		return nil
 	}
 	inner := NewParser(p.State, lex.All(p.Dialect, text))
 	if !inner.SeesName(0) || inner.Is(1, "(") {
 		return nil
 	}
-	if name := inner.TableName(); inner.Err == nil && inner.Done() && inner.Gap == "" {
+	if name := inner.TableName(); inner.Err == nil && inner.Done() && inner.Gap == "" && !model.HasHole(text) {
 		return name
 	}
 	return nil
@@ -239,7 +253,13 @@ func (p *Parser) Variable(name string) model.Expr {
 
 // OfVariables keeps what an expression outside any query can read. Its other names are the engine's own.
 func (p *Parser) OfVariables(e model.Expr) model.Expr {
-	return slices.DeleteFunc(e, func(term model.Term) bool {
+	e = slices.DeleteFunc(e, func(term model.Term) bool {
 		return term.Column != nil && !p.Variables[strings.ToLower(strings.TrimPrefix(term.Column[0], "@"))]
 	})
+	for i, term := range e {
+		if p.Dialect.DollarNames && len(term.Column) == 1 && !strings.HasPrefix(term.Column[0], "@") {
+			e[i].Column = model.Name{"@" + strings.ToLower(term.Column[0])}
+		}
+	}
+	return e
 }

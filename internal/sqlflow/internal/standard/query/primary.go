@@ -106,6 +106,9 @@ func (p *Parser) parenthesized() (terms model.Expr, label string) {
 		return terms, ""
 	}
 	values := p.Arguments("")
+	if p.Is(0, "day", "year") && (p.Is(1, "to") || p.Is(1, "(") && p.Is(4, "to")) { // The difference of two times, as an interval.
+		p.intervalUnits()
+	}
 	if len(values.List) == 1 {
 		return values.Terms(), values.List[0].Name
 	}
@@ -114,7 +117,7 @@ func (p *Parser) parenthesized() (terms model.Expr, label string) {
 
 // subquery reads a query that is a value.
 func (p *Parser) subquery() model.Term {
-	isStruct := p.Sees("select", "as", "struct") || p.Sees("select", "distinct", "as", "struct")
+	isStruct := p.Sees("select", "as") || p.Sees("select", "distinct", "as")
 	return model.Term{Query: p.Query(), Outer: isStruct}
 }
 
@@ -231,7 +234,10 @@ func (p *Parser) typed() (terms model.Expr, is bool) {
 		p.Skip(1)
 		return p.bracketed(), true
 	case p.Is(0, "array", "struct", "range") && p.Is(1, "<") && p.Dialect.Structs && p.startsType():
-		fields := p.dataType()
+		fields := p.bareType()
+		if p.Sees("(") && !p.StartsQuery(p.At+1) { // One value in parentheses is a struct too.
+			return p.renamed(p.structOf(p.Arguments("")), fields), true
+		}
 		return p.renamed(p.primary(), fields), true
 	default:
 		return nil, false
@@ -291,6 +297,11 @@ func (p *Parser) interval() (terms model.Expr) {
 	} else {
 		terms = p.Expr()
 	}
+	p.intervalUnits()
+	return terms
+}
+
+func (p *Parser) intervalUnits() {
 	for units[p.Key(0)] {
 		p.Skip(1)
 		p.passParentheses()
@@ -298,5 +309,4 @@ func (p *Parser) interval() (terms model.Expr) {
 			p.Skip(1)
 		}
 	}
-	return terms
 }

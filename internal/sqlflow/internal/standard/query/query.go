@@ -69,6 +69,10 @@ func (p *Parser) Rest(q *model.Query) *model.Query {
 
 // With reads the CTEs, if any come next.
 func (p *Parser) With() (ctes []model.CTE, recursive bool) {
+	if p.Sees("with", "function") && p.Is(3, "(") && p.KeyAt(p.After(p.At+3)) == "returns" && p.Dialect.Family == syntax.Standard {
+		p.Skip(1)
+		p.PassUntil("select", "with") // Trino's inline functions can read no table.
+	}
 	if !p.Accept("with") {
 		return nil, false
 	}

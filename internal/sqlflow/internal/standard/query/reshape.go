@@ -43,6 +43,9 @@ func (p *Parser) pivot(q *model.Query) {
 	})
 	p.Expect("for")
 	key := p.operand()
+	for p.Accept(",") {
+		key = append(key, p.operand()...)
+	}
 	if len(key) == 1 && key[0].Members != nil {
 		key = Values{List: key[0].Members}.Terms()
 	}
@@ -69,13 +72,32 @@ func (p *Parser) pivot(q *model.Query) {
 		p.Enclosed(func() {
 			value, aliased := p.pivotValue()
 			for i := 0; i < len(aggregates) && p.Err == nil; i++ {
-				q.Items = append(q.Items, model.Item{Name: p.pivotName(value, aliased, aggregates[i].Name, len(aggregates)), Expr: column(aggregates[i])})
+				name := p.pivotName(value, aliased, aggregates[i].Name, len(aggregates))
+				if !aliased && !p.mayShow(name) {
+					name = ""
+				}
+				q.Items = append(q.Items, model.Item{Name: name, Expr: column(aggregates[i])})
 			}
 		})
 	}
 	if p.Accept("default", "on", "null") {
 		p.Pass()
 	}
+}
+
+// mayShow reports whether a pivot's column may be known by its name: the statement spells it, or a star may
+// bring it into a result. Any other is only a value of some rows, and is not kept.
+func (p *Parser) mayShow(name string) bool {
+	if !p.Budget.Afford(len(p.Tokens) / 16) {
+		p.Fail()
+	}
+	for i, token := range p.Tokens {
+		isStar := p.keys[i] == "*" && p.KeyAt(i-1) != "(" || p.keys[i] == "from" && i == 0 || p.keys[i] == "|" && p.KeyAt(i+1) == ">"
+		if isStar || token.IsName() && strings.EqualFold(token.Text, name) {
+			return true
+		}
+	}
+	return false
 }
 
 // pivotValue reads one, and gives it as the engine writes it in a column's name. That is empty where it is not known.

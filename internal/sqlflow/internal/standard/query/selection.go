@@ -12,8 +12,11 @@ import (
 func (p *Parser) Selection(from []model.Source) *model.Query {
 	q := &model.Query{From: from}
 	p.Expect("select")
-	p.quantifiers(q)
+	isValue := p.quantifiers(q)
 	aggregates := p.SelectList(q)
+	if isValue && len(q.Items) == 1 && !q.Items[0].Star { // Its fields are the columns.
+		q.Items[0] = model.Item{Expr: q.Items[0].Expr, Many: true, Spreads: true}
+	}
 	if p.Accept("into") {
 		start := p.At
 		p.PassUntil("from")
@@ -30,7 +33,8 @@ func (p *Parser) Selection(from []model.Source) *model.Query {
 	return q
 }
 
-func (p *Parser) quantifiers(q *model.Query) {
+// quantifiers reads what stands before the select list, and reports AS VALUE.
+func (p *Parser) quantifiers(q *model.Query) (isValue bool) {
 	switch {
 	case p.Accept("distinct", "on"):
 		p.Enclosed(func() { q.Shape = append(q.Shape, p.orderKey(q)...) })
@@ -38,6 +42,7 @@ func (p *Parser) quantifiers(q *model.Query) {
 		p.Skip(1)
 	}
 	if p.Sees("as") && p.Is(1, "struct", "value") {
+		isValue = p.Is(1, "value")
 		p.Skip(2)
 	}
 	if p.Sees("top") && (p.Token(1).Kind == lex.Number || p.Is(1, "(")) {
@@ -45,6 +50,7 @@ func (p *Parser) quantifiers(q *model.Query) {
 		p.Pass()
 		p.Accept("distinct")
 	}
+	return isValue
 }
 
 // SelectList reports, for each entry, whether it has an aggregate in it.
@@ -73,6 +79,9 @@ func (p *Parser) endsSelectList() bool {
 func (p *Parser) items(items []model.Item, lookup model.Lookup) []model.Item {
 	if p.seesStar() {
 		return append(items, p.Star())
+	}
+	if p.seesScript() {
+		return append(items, p.scripted()...)
 	}
 	if p.seesGenerator() {
 		return append(items, p.generated()...)

@@ -63,6 +63,9 @@ func (p *Parser) rowsOfFunction() model.Source {
 		source.Calls = []model.Call{p.documentTable()}
 		return source
 	}
+	if table := p.changedTable(function); table != nil {
+		return model.Source{Table: table}
+	}
 	p.excluding = function == "exclude_columns"
 	arguments := p.Arguments(function)
 	p.excluding = false
@@ -93,6 +96,24 @@ func (p *Parser) rowsOfFunction() model.Source {
 	}
 	source.Calls = []model.Call{call}
 	return source
+}
+
+// changedTable reads the parentheses of a function that gives a table's changed rows. It is nil for any other.
+func (p *Parser) changedTable(function string) (table model.Name) {
+	end := p.After(p.At)
+	switch {
+	case function == "table_changes" && p.Token(1).Kind == lex.String && p.Is(2, ","):
+		table = p.nameIn(p.Token(1).Value(p.Dialect))
+	case (function == "appends" || function == "changes") && p.Is(1, "table"):
+		p.Skip(2)
+		table = p.TableName()
+	}
+	if table != nil && p.Err == nil {
+		for p.At < end && !p.StartsQuery(p.At) {
+			p.Skip(1)
+		}
+	}
+	return table
 }
 
 // ownNames spells the names of columns that the engine makes.

@@ -4,6 +4,14 @@ import "strings"
 
 // dataType goes over one, and gives the names of its fields if it is a struct or an array of them.
 func (p *Parser) dataType() (fields []string) {
+	kind := p.Key(0)
+	fields = p.bareType()
+	p.typeSuffixes(kind)
+	return fields
+}
+
+// bareType stops before any brackets, which hold the value in STRUCT<a INT64>(1).
+func (p *Parser) bareType() (fields []string) {
 	defer p.Ascend()
 	if !p.Descend() {
 		return nil
@@ -33,7 +41,6 @@ func (p *Parser) dataType() (fields []string) {
 	case (kind == "array" || kind == "map" || kind == "range") && p.Sees("<"):
 		p.passAngles()
 	}
-	p.typeSuffixes(kind)
 	return fields
 }
 
