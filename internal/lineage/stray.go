@@ -72,8 +72,8 @@ func (x *Index) NamesakesOf(skeleton *Node) (found []Namesake) {
 			continue
 		}
 		likeness := skeleton.Likeness(&other.Table)
-		bothWritten := len(skeleton.In) > 0 && len(other.In) > 0
-		if likeness != 0 && (likeness != identity.InCase || !bothWritten) && !feeds(skeleton, other) && !feeds(other, skeleton) {
+		written := min(len(skeleton.In), 1) + min(len(other.In), 1)
+		if likeness.Holds(written) && !feeds(skeleton, other) && !feeds(other, skeleton) {
 			found = append(found, Namesake{skeleton, other, likeness})
 		}
 	}

@@ -35,7 +35,7 @@ func TestTwoNamesAreOneTableOrAGapOrTwoTables(t *testing.T) {
 		{"snowflake://org-acct DW.RAW.ORD", "snowflake://org-acct raw.ord", "whole name"},
 		{"snowflake://org-acct DW.RAW.ORD", "snowflake://org-acct ord", "whole name"},
 		{"snowflake://org-acct DW.RAW.ORD", "snowflake://xy123.us-east-1.aws DW.RAW.ORD", "one namespace"},
-		{"snowflake://org-acct DW.RAW.ORD", "snowflake://org-test DW.RAW.ORD", two},
+		{"snowflake://org-acct DW.RAW.ORD", "snowflake://org-test DW.RAW.ORD", "one namespace"},
 		{"snowflake://org-acct DW.RAW.ORD", "snowflake://org-acct DEV.RAW.ORD", two},
 		{"snowflake://org-acct DW.RAW.ORD", "snowflake://org-acct mart.ord", two},
 		{"snowflake://org-acct @stage/a/ord", "snowflake://org-acct @stage/a/ord/dt=2026-03-01", one},
@@ -57,19 +57,19 @@ func TestTwoNamesAreOneTableOrAGapOrTwoTables(t *testing.T) {
 		{"hive://meta:9083 dw.ord", "trino://trino:8080 iceberg.mart.ord", two},
 		{"hive://meta:9083 dw.ord", "snowflake://org-acct a.dw.ord", two},
 		{"arn:aws:glue:eu-west-1:123 table/dw/ord", "arn:aws:glue:eu-west-1:123 table/DW/Ord", one},
-		{"arn:aws:glue:eu-west-1:123 table/dw/ord", "arn:aws:glue:eu-west-1:456 table/dw/ord", two},
+		{"arn:aws:glue:eu-west-1:123 table/dw/ord", "arn:aws:glue:eu-west-1:456 table/dw/ord", "one namespace"},
 		{"arn:aws:glue:eu-west-1:123 table/dw/ord", "awsathena://athena.eu-west-1.amazonaws.com AwsDataCatalog.dw.ord", "symlinks"},
 		{"unitycatalog://ws.example main.dw.ord", "databricks://ws.example:443 `Main`.dw.ORD", one},
 		{"trino://trino:8080 iceberg.dw.ord", `trino://trino:8080 Iceberg."DW".ORD`, one},
 		{"redshift://c1.eu-west-1:5439 dw.raw.ord", `redshift://c1.eu-west-1 DW.RAW."Ord"`, one},
-		{"redshift://c1.eu-west-1:5439 dw.raw.ord", "redshift://c1.abc.eu-west-1.redshift.amazonaws.com dw.raw.ord", "one namespace"},
+		{"redshift://c1.eu-west-1:5439 dw.raw.ord", "redshift://c1.abc.eu-west-1.redshift.amazonaws.com dw.raw.ord", one},
 		{"mssql://wh dw.dbo.Ord", "sqlserver://wh:1433 DW.DBO.ord", one},
 		{"oracle://ora svc.APP.ORD", `oracle://ora svc.app."ORD"`, one},
 		{"postgres://wh dw.public.ord", "postgres://wh dw.public.Ord", "spell it alike"},
 		{"postgres://wh dw.sales.ord", "postgres://wh sales.ord", "whole name"},
 		{"postgres://wh dw.sales.ord", "postgres://wh ord", "whole name"},
 		{"postgres://wh dw.public.ord", "postgres://wh.internal dw.public.ord", "one namespace"},
-		{"postgres://prod.internal dw.public.ord", "postgres://test.internal dw.public.ord", two},
+		{"postgres://prod.internal dw.public.ord", "postgres://test.internal dw.public.ord", "one namespace"},
 		{"mysql://wh dw.ord", "mysql://wh DW.ORD", "spell it alike"},
 		{"s3://lake ord", "s3://lake ORD", two},
 	} {
@@ -103,6 +103,26 @@ func TestLineageItselfTellsNamesakesApart(t *testing.T) {
 		completed("copy", 1).reads(here).writes(there))
 	wantGaps(t, f.impact(f.dropOf(file("a"), "")))
 	wantGaps(t, f.impact(f.dropOf(there, "")))
+}
+
+func TestHostsOfOneFormMayShareATable(t *testing.T) {
+	base := onSQLite(t)
+	// gaps says, for none, one and both of the names being written, whether the other's reader is a gap.
+	for scheme, gaps := range map[string][3]bool{"databricks": {true, true, false}, "trino": {true, true, false}, "snowflake": {false, true, false}} {
+		f := base.forTenant(scheme)
+		here, there := dataset(scheme+"://a.example", "main.dw.ord"), dataset(scheme+"://b.example", "main.dw.ord")
+		f.send(completed("near", 1).reads(here), completed("far", 1).reads(there))
+		for written, next := range []object{here, there, nil} {
+			if found := f.impact(f.dropOf(here, "")); gaps[written] {
+				wantGaps(t, found, "may miss far")
+			} else {
+				wantGaps(t, found)
+			}
+			if next != nil {
+				f.send(completed(fmt.Sprint("load ", written), 1).reads(file("in")).writes(next))
+			}
+		}
+	}
 }
 
 func TestASymlinkJoinsTheEnginesOfALake(t *testing.T) {

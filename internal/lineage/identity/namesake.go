@@ -12,10 +12,13 @@ type Likeness int
 
 // The zero Likeness is none.
 const (
-	// InCase differ only in letter case, where the engine's rule or its settings may keep them apart.
-	InCase Likeness = iota + 1
+	// inCase differ only in letter case, where the engine's rule or its settings may keep them apart.
+	inCase Likeness = iota + 1
 	inPart
 	inServer
+	// inSibling are at two hosts of one form, such as a server and its replica, and inCluster at two of a lake's.
+	inSibling
+	inCluster
 	inEngine
 	inShard
 )
@@ -23,16 +26,27 @@ const (
 // Remedy says how to end the doubt.
 func (l Likeness) Remedy() string {
 	switch l {
-	case InCase:
+	case inCase:
 		return "have their producers spell it alike"
 	case inPart:
 		return "have their producers give its whole name"
-	case inServer:
+	case inServer, inSibling, inCluster:
 		return "have their producers use one namespace"
 	case inEngine:
 		return "have a producer join them with the symlinks facet"
 	}
 	return "have its readers and writers name the same shards"
+}
+
+// Holds reports whether the doubt remains, given how many of the two are written under their own name.
+func (l Likeness) Holds(written int) bool {
+	switch l {
+	case inCase, inCluster:
+		return written < 2
+	case inSibling: // The one that nothing fills may be the other's replica.
+		return written == 1
+	}
+	return l != 0
 }
 
 // place is where a skeleton is, in lower case. An empty database or schema was left out.
@@ -56,7 +70,7 @@ func (t *Table) place() place {
 // Likeness compares two different skeletons that have the same StrayName, or the same Key.
 func (t *Table) Likeness(other *Table) Likeness {
 	if t.Key == other.Key {
-		return InCase
+		return inCase
 	}
 	if t.Database != nil || other.Database != nil || t.plainlyDiffers(other) {
 		return 0
@@ -67,17 +81,23 @@ func (t *Table) Likeness(other *Table) Likeness {
 		if a.traits.Lake && b.traits.Lake && a.schema == b.schema && a.table == b.table {
 			return inEngine
 		}
-	case a.traits.File || !mayBeOneServer(a.server, b.server):
+	case a.traits.File:
+	case areSiblings(a.server, b.server) && !a.traits.Lake:
+		if a.table == b.table && a.sameSchema(b) {
+			return inSibling
+		}
 	case a.table != b.table:
 		if (a.hasShard(b) || b.hasShard(a)) && (a.sameSchema(b) || a.within(b) || b.within(a)) {
 			return inShard
 		}
 	case a.within(b) || b.within(a):
 		return inPart
+	case a.sameSchema(b) && areSiblings(a.server, b.server):
+		return inCluster
 	case a.sameSchema(b) && a.server != b.server:
 		return inServer
 	case a.sameSchema(b):
-		return InCase
+		return inCase
 	}
 	return 0
 }
@@ -115,11 +135,11 @@ func (p place) hasShard(other place) bool {
 	return wild && strings.HasPrefix(other.table, prefix)
 }
 
-// mayBeOneServer takes two addresses of one form for two servers, as prod.internal and test.internal are.
-// Of two forms, one may be the other's short name, IP address or older account name.
-func mayBeOneServer(a, b string) bool {
+// areSiblings reports two hosts of one form, which are most often two servers. Of two forms, one may be
+// the other's short name, IP address or older account name. A lake's servers share their tables all the same.
+func areSiblings(a, b string) bool {
 	a, b = hostOf(a), hostOf(b)
-	return a == b || formOf(a) != formOf(b)
+	return a != b && formOf(a) == formOf(b) && !strings.HasSuffix(a, HiddenHostSuffix) && !strings.HasSuffix(b, HiddenHostSuffix)
 }
 
 func formOf(host string) int {

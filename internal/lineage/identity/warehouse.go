@@ -1,6 +1,7 @@
 package identity
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -132,10 +133,16 @@ func withoutDecorator(name string) string {
 	return name
 }
 
+// redshiftHost has a cluster's name and its region, which is all that OpenLineage's namespace keeps.
+var redshiftHost = regexp.MustCompile(`^([^.]+)\.[^.]+\.([^.]+)\.redshift(?:-serverless)?\.amazonaws\.com$`)
+
 // plainHost is the one spelling of an account that is also a host's name.
 func (n namespace) plainHost(host string) string {
 	suffix := n.dialect.Traits().HostSuffix
-	if suffix == "" {
+	switch {
+	case n.scheme == "redshift":
+		return redshiftHost.ReplaceAllString(host, "$1.$2")
+	case suffix == "":
 		return host
 	}
 	return strings.ReplaceAll(strings.TrimSuffix(strings.ToLower(host), suffix), "_", "-")
