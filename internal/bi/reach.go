@@ -20,10 +20,9 @@ func (d Database) ReachedBy(c *catalog.Connection) bool {
 	return identity.Reaches(c, d.config())
 }
 
-// Grammar is the dialect in which its SQL is read. One that folds names is left out,
-// since a tool spells a warehouse's columns in a case of its own.
+// Grammar is its dialect, even where it is a warehouse that cannot be pulled.
 func (d Database) Grammar() sources.Dialect {
-	if dialect, _ := sources.AnyDialectOf(d.Scheme); d.Dialect == "" && dialect.Traits().Driverless && dialect.Traits().Fields == sources.IgnoreCase {
+	if dialect, _ := sources.AnyDialectOf(d.Scheme); d.Dialect == "" && dialect.Traits().Driverless {
 		return dialect
 	}
 	return d.Dialect
@@ -34,7 +33,9 @@ func (d Database) config() sources.Config {
 }
 
 func (d Database) defaults() identity.Defaults {
-	return identity.DefaultsOf(d.config(), d.Scheme, d.Schema)
+	config := d.config()
+	config.Dialect = d.Grammar()
+	return identity.DefaultsOf(config, d.Scheme, d.Schema)
 }
 
 // LooksLike reports whether a connection may be to the database, under another name for its server.

@@ -27,6 +27,9 @@ func (u *Uses) Parse(dialect sources.Dialect, sql string) *sqlflow.Script {
 func (h *Harvest) Resolve(script *sqlflow.Script, catalog sqlflow.Catalog) sqlflow.Analysis {
 	const workPerStep = 8
 	held := 0
+	if tables, isOwn := catalog.(ownTables); isOwn {
+		catalog = &respelled{tables, script.Respeller(), map[*sources.Table]*sources.Table{}}
+	}
 	analysis := script.ResolveWithin(catalog, func(work int) bool {
 		if !h.Spend(work/workPerStep) || !h.Keep(work*sqlflow.BytesPerWork) {
 			return false
@@ -48,5 +51,22 @@ func Tables(columns map[string][]string) sqlflow.Catalog {
 		}
 		structure.Tables = append(structure.Tables, table)
 	}
-	return sqlflow.InSnapshot(sources.NewSnapshot(structure, time.Time{}))
+	return ownTables{sqlflow.InSnapshot(sources.NewSnapshot(structure, time.Time{}))}
+}
+
+type ownTables struct{ sqlflow.Catalog }
+
+// respelled has a tool's columns as a script finds them, where its engine folds names.
+type respelled struct {
+	ownTables
+	respell func(*sources.Table) *sources.Table
+	given   map[*sources.Table]*sources.Table
+}
+
+func (r *respelled) Table(name []sources.Identifier) *sources.Table {
+	table := r.ownTables.Table(name)
+	if table != nil && r.given[table] == nil {
+		r.given[table] = r.respell(table)
+	}
+	return r.given[table]
 }

@@ -1,6 +1,8 @@
 package lineage_test
 
 import (
+	"fmt"
+	"slices"
 	"testing"
 
 	"github.com/schemagate/schemagate/internal/asset"
@@ -90,4 +92,36 @@ func TestADroppedColumnReachesOnlyTheChartsThatUseIt(t *testing.T) {
 		must(t, tools.Withdraw(f.Ctx, f.tenant.ID, "superset"))
 		same(t, titles(f.graph().Assets()), nil)
 	})
+}
+
+func TestAChartReadsTheWarehouseTableThatAJobWrites(t *testing.T) {
+	base := onSQLite(t)
+	tools := bi.New(bi.Options{Store: base.store, Catalog: base.Service, Lineage: base.service.Service})
+	for i, test := range []struct {
+		written object
+		in      bi.Database
+		sql     string
+		isGap   bool
+	}{
+		{snowflake("DW.HR.PAY"), bi.Database{Scheme: "snowflake", Host: "org-acct", Database: "dw", Schema: "HR"}, "select dateadd(day, 1, paid), doc:note from pay", false},
+		{snowflake("DW.HR.PAY"), bi.Database{Scheme: "snowflake", Host: "warehouse.invalid"}, "select paid from hr.pay", true},
+		{dataset("bigquery", "my-proj.hr.pay"), bi.Database{Scheme: "bigquery-cloud-sdk", Host: "warehouse.invalid", Database: "my-proj"}, "select date_trunc(paid, day) from `hr.pay`", false},
+		{dataset("redshift://c.eu-west-1:5439", "dw.public.pay"), bi.Database{Scheme: "redshift", Host: "c.x1.eu-west-1.redshift.amazonaws.com", Database: "dw"}, "select paid from pay", false},
+		{dataset("unitycatalog://ws", "main.hr.pay"), bi.Database{Scheme: "databricks", Host: "ws", Port: 443, Database: "main", Schema: "hr"}, "select paid from pay", false},
+	} {
+		f := base.forTenant(fmt.Sprint("warehouse-", i))
+		f.send(completed("load", 1).writes(test.written.schema("paid", "doc", "note", "day")))
+		chart := bi.Asset{Ref: bi.Ref{Kind: asset.Chart, ID: "1"}, Name: "chart", Reads: []bi.Read{{Database: test.in, SQL: sqlflow.Parse(test.in.Grammar(), test.sql)}}}
+		_, err := tools.Publish(f.Ctx, f.tenant.ID, "tool", []bi.Asset{chart})
+		must(t, err)
+		for column, used := range map[string]bool{"paid": true, "note": false, "day": false} {
+			found := f.impact(f.dropOf(test.written, column))
+			if listed := slices.Contains(broken(found), "1 chart"); listed != (used && !test.isGap) {
+				t.Errorf("%s: dropping %s lists %q", test.sql, column, broken(found))
+			}
+			if used && test.isGap {
+				wantGaps(t, found, "may miss chart")
+			}
+		}
+	}
 }

@@ -73,8 +73,11 @@ func TestDatabaseAddresses(t *testing.T) {
 		`"engine": "postgres", "details": {"host": "db", "port": 6432, "dbname": "shop"}`:  {Dialect: sources.PostgreSQL, Host: "db", Port: 6432, Database: "shop"},
 		`"engine": "sqlserver", "details": {"host": "db", "port": "1434", "db": "shop"}`:   {Dialect: sources.SQLServer, Host: "db", Port: 1434, Database: "shop"},
 		`"engine": "starburst", "details": {"host": "db", "port": 443, "catalog": "lake"}`: {Dialect: "TRINO", Host: "db", Port: 443, Database: "lake"},
-		`"engine": "h2", "details": {"db": "file:shop;PASSWORD=s3cret"}`:                   {Scheme: "h2", Host: "shop-db.invalid", Database: "shop-db"},
-		`"engine": "postgres", "details": {"host": "u:s3cret@db"}`:                         {Dialect: sources.PostgreSQL, Host: "replica", Database: "shop"},
+		`"engine": "snowflake", "details": {"account": "org-acct", "db": "DW"}`:            {Scheme: "snowflake", Host: "org-acct", Database: "DW"},
+		`"engine": "snowflake"`: {Scheme: "snowflake", Host: "shop-db.invalid"},
+		`"engine": "bigquery-cloud-sdk", "details": {"project-id-from-credentials": "my-proj"}`: {Scheme: "bigquery-cloud-sdk", Host: "shop-db.invalid", Database: "my-proj"},
+		`"engine": "h2", "details": {"db": "file:shop;PASSWORD=s3cret"}`:                        {Scheme: "h2", Host: "shop-db.invalid", Database: "shop-db"},
+		`"engine": "postgres", "details": {"host": "u:s3cret@db"}`:                              {Dialect: sources.PostgreSQL, Host: "replica", Database: "shop"},
 
 		`"engine": "postgres", "details": {"host": "aws-0-eu-west-1.pooler.supabase.com", "user": "bi.prodref", "dbname": "postgres"}`: {
 			Dialect: sources.PostgreSQL, Host: "db.prodref.supabase.co", Database: "postgres",

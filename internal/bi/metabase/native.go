@@ -40,7 +40,7 @@ func (u usage) native(s *stage, database int, passes bool) {
 		}
 		return
 	}
-	t := &template{usage: u, dialect: place.Dialect, tags: tagsByName(s.native.tags), cards: map[string]*card{}}
+	t := &template{usage: u, dialect: place.Grammar(), tags: tagsByName(s.native.tags), cards: map[string]*card{}}
 	sql := t.expand(s.native.text, nil)
 	if len(t.cards) > 0 {
 		t.useCards(sql, passes)

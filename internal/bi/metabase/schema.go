@@ -16,8 +16,11 @@ type database struct {
 	Sample       bool `json:"is_sample"`
 	// Details is shown only to those who may edit the database.
 	Details struct {
-		Host, Port, User, DBName, DB, SID, Catalog any
-		Service                                    any `json:"service-name"`
+		Host, Port, User, DBName, DB, SID, Catalog, Account any
+		Service                                             any `json:"service-name"`
+		Project                                             any `json:"project-id"`
+		// OwnProject is that of the service account.
+		OwnProject any `json:"project-id-from-credentials"`
 	}
 
 	place *bi.Database
@@ -42,11 +45,15 @@ func (d *database) address() bi.Database {
 		Dialect: dialect, Host: strings.TrimSpace(text(d.Details.Host)), Port: port,
 		Database: cmp.Or(text(d.Details.DBName), text(d.Details.DB), text(d.Details.Service), text(d.Details.SID), text(d.Details.Catalog)),
 	}
-	if place.Dialect == "" || d.Sample {
+	if place.Dialect == "" {
+		place.Scheme, place.Host = bi.Slug(d.Engine), cmp.Or(place.Host, strings.TrimSpace(text(d.Details.Account)))
+		place.Database = cmp.Or(place.Database, text(d.Details.Project), text(d.Details.OwnProject))
+	}
+	if place.Grammar() == "" || d.Sample {
 		// The details of other products, such as H2, may be whole connection strings.
 		place = bi.Database{Scheme: bi.Slug(d.Engine), Database: bi.Slug(d.Name)}
 	} else if strings.ContainsAny(place.Host, "@/?; ") || strings.ContainsAny(place.Database, "?;") {
-		place = bi.Database{Dialect: place.Dialect}
+		place = bi.Database{Dialect: place.Dialect, Scheme: place.Scheme}
 	}
 	return place.AsUser(text(d.Details.User))
 }
@@ -76,7 +83,11 @@ func (p *pull) table(id int) (bi.Origin, bool) {
 		return bi.Origin{}, false
 	}
 	place, known := p.database(t.Database)
-	return bi.Origin{Database: place, Table: sources.TableID{Namespace: t.Schema, Name: t.Name}}, known
+	schema := t.Schema
+	if catalog, within, isPath := strings.Cut(schema, "."); isPath && place.Grammar().Traits().Lake { // One of several catalogs.
+		place.Database, schema = catalog, within
+	}
+	return bi.Origin{Database: place, Table: sources.TableID{Namespace: schema, Name: t.Name}}, known
 }
 
 type field struct {

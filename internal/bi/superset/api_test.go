@@ -82,8 +82,12 @@ func TestDatabaseAddresses(t *testing.T) {
 		{"mysql", "mysql+pymysql://u:XXXXXXXXXX@db/shop?password=s3cret", `"schema": "hr"`, bi.Database{Dialect: sources.MySQL, Host: "db", Database: "hr"}},
 		{"oracle", "oracle+cx_oracle://u@db:1521/?service_name=PDB1", `"schema": "hr"`, bi.Database{Dialect: sources.Oracle, Host: "db", Port: 1521, Database: "PDB1", Schema: "HR"}},
 		{"sqlite", "sqlite:////data/shop.db", `"schema": "main"`, bi.Database{Dialect: sources.SQLite, Database: "/data/shop.db", Schema: "main"}},
-		{"trino", "trino://u@db:443/lake/sales", `"schema": null`, bi.Database{Dialect: "TRINO", Host: "db", Port: 443, Database: "lake", Schema: "sales"}},
-		{"snowflake", "snowflake://u:XXXXXXXXXX@acme/dw", `"schema": "hr"`, bi.Database{Scheme: "snowflake", Host: "acme", Database: "dw", Schema: "hr"}},
+		{"trino", "trino://u@db:443/lake/sales", `"schema": ""`, bi.Database{Dialect: "TRINO", Host: "db", Port: 443, Database: "lake", Schema: "sales"}},
+		{"snowflake", "snowflake://u:XXXXXXXXXX@acme/dw", `"schema": "hr"`, bi.Database{Scheme: "snowflake", Host: "acme", Database: "dw", Schema: "HR"}},
+		{"snowflake", "snowflake://u:XXXXXXXXXX@acme/dw/hr?warehouse=w", `"schema": ""`, bi.Database{Scheme: "snowflake", Host: "acme", Database: "dw", Schema: "HR"}},
+		{"bigquery", "bigquery://my-proj/hr", `"schema": ""`, bi.Database{Scheme: "bigquery", Host: "my-proj", Database: "my-proj", Schema: "hr"}},
+		{"databricks", "databricks://token:XXXXXXXXXX@ws:443?catalog=main&schema=dw", `"schema": "hr"`, bi.Database{Scheme: "databricks", Host: "ws", Port: 443, Database: "main", Schema: "hr"}},
+		{"awsathena", "awsathena+rest://athena.example/hr?s3_staging_dir=x", `"schema": ""`, bi.Database{Scheme: "awsathena", Host: "athena.example", Schema: "hr"}},
 	} {
 		f := newFake(t)
 		f.lists["dataset"] = nil

@@ -68,6 +68,21 @@ func TestExpressionsInEachDialect(t *testing.T) {
 	}
 }
 
+func TestExpressionsInAWarehousesGrammar(t *testing.T) {
+	for backend, sql := range map[string]string{
+		"snowflake": "dateadd(day, 1, sales.net:secret) > 1", "bigquery": `date_trunc(net, day) = "secret"`,
+		"redshift": "datediff(day, net, sysdate) > 1", "databricks": `exists(net, x -> x = "secret")`,
+	} {
+		f := newFake(t)
+		params, _ := json.Marshal(object{"adhoc_filters": []object{{"expressionType": "SQL", "sqlExpression": sql}}})
+		f.addChart(backend, "pie", f.addDataset(`"table_name": "sales", "columns": [{"column_name": "net"}], "database": {"id": 2, "backend": "`+backend+`"}`), string(params))
+		got := bitest.Find(t, f.read(t), backend)
+		if got.Problem != "" || len(got.Reads) != 1 || len(got.Reads[0].Columns) != 1 || !strings.EqualFold(got.Reads[0].Columns[0].Name, "net") {
+			t.Errorf("got %+v", got)
+		}
+	}
+}
+
 func TestDatasets(t *testing.T) {
 	f := newFake(t)
 	f.addDataset(`"table_name": "jinja", "sql": "select id from orders where status = '{{ url_param('s3cret') }}' {% if filter_values('r') %} and region in {{ filter_values('r') | where_in }} {% endif %}"`)

@@ -33,6 +33,7 @@ func (p *pull) locate(ctx context.Context, d *dataset) (bi.Database, error) {
 		database.Dialect, _ = sources.DialectOf(d.Database.Backend)
 		if database.Dialect == "" {
 			database.Scheme = bi.Slug(d.Database.Backend)
+			database = inWarehouse(database, uri)
 		}
 		database = p.harvest.Locate(d.Database.Name, database, p.harvest.Gap)
 		p.databases[d.Database.ID] = database
@@ -59,15 +60,29 @@ func (p *pull) locateQuery(ref databaseRef, purpose bi.Purpose) bi.Database {
 
 // within is where unqualified names point once a catalog and a schema are chosen. Either may be empty.
 func within(database bi.Database, catalog, schema string) bi.Database {
-	if database.Dialect.Traits().SchemaIsDatabase {
+	traits := database.Grammar().Traits()
+	if traits.SchemaIsDatabase {
 		database.Database = cmp.Or(schema, database.Database)
-	} else {
-		if database.Dialect.Traits().Lake { // Its address may end in catalog/schema.
-			var usual string
-			database.Database, usual, _ = strings.Cut(database.Database, "/")
-			schema = cmp.Or(schema, usual)
-		}
-		database.Database, database.Schema = cmp.Or(catalog, database.Database), stored(database.Dialect, schema)
+		return database
+	}
+	if traits.Lake || traits.Driverless { // Its address may end in catalog/schema.
+		var usual string
+		database.Database, usual, _ = strings.Cut(database.Database, "/")
+		schema = cmp.Or(schema, usual)
+	}
+	database.Database, database.Schema = cmp.Or(catalog, database.Database), stored(traits.Dialect, schema)
+	return database
+}
+
+// inWarehouse gives the Database as catalog/schema where a warehouse's URI has those elsewhere.
+func inWarehouse(database bi.Database, uri string) bi.Database {
+	switch traits := database.Grammar().Traits(); {
+	case traits.Serverless: // The project stands in the host's place.
+		database.Database = database.Host + "/" + database.Database
+	case traits.DefaultCatalogs != nil && !traits.SchemaIsDatabase: // The path is a schema.
+		_, options, _ := strings.Cut(uri, "?")
+		query, _ := url.ParseQuery(options)
+		database.Database = cmp.Or(query.Get("catalog"), query.Get("catalog_name")) + "/" + cmp.Or(query.Get("schema"), database.Database)
 	}
 	return database
 }

@@ -81,7 +81,7 @@ func (p *pull) addDataset(d *dataset) {
 	if d.virtual() {
 		from.SQL = uses.Parse(d.place.Grammar(), d.SQL)
 	} else {
-		from.Table = sources.TableID{Namespace: stored(d.place.Dialect, d.Schema), Name: stored(d.place.Dialect, d.Name)}
+		from.Table = sources.TableID{Namespace: stored(d.place.Grammar(), d.Schema), Name: stored(d.place.Grammar(), d.Name)}
 	}
 	uses.Read(from).PassesColumns = !d.virtual()
 	for _, macro := range datasetMacro.FindAllStringSubmatch(d.SQL[:min(len(d.SQL), sqlflow.MaxSize)], -1) {

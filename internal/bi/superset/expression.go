@@ -32,8 +32,9 @@ func (u usage) analyse(expression string) *analysis {
 		return known
 	}
 	sql, whole := u.expandMetrics(expression)
-	sql = "select (\n" + sql + "\n) as result from " + d.place.Dialect.Traits().Quote(d.alias())
-	script := u.uses.Parse(d.place.Dialect, sql)
+	grammar := d.place.Grammar()
+	sql = "select (\n" + sql + "\n) as result from " + grammar.Traits().Quote(stored(grammar, d.alias()))
+	script := u.uses.Parse(grammar, sql)
 	found := &analysis{harvest.Resolve(script, nil), !whole || script.Clipped()}
 	// The dataset's list of columns may be out of date, so it only settles what the text leaves open.
 	if found.Problem != "" {
