@@ -9,6 +9,7 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"runtime/debug"
 	"strings"
 	"time"
 
@@ -29,6 +30,8 @@ type importDBTCommand struct {
 }
 
 func readDBT(folder string, withTests bool) ([]byte, error) {
+	// The command ends soon, and keeps nearly all that it reads.
+	debug.SetGCPercent(400)
 	target, err := artifact.ReadFolder(folder)
 	if err != nil {
 		return nil, errors.New(oneLine(err.Error()))

@@ -7,6 +7,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/schemagate/schemagate/internal/bi/bitest"
 	"github.com/schemagate/schemagate/internal/gateway/gatewaytest"
 )
 
@@ -69,6 +70,22 @@ func TestWhatAChangedProjectBreaks(t *testing.T) {
 			d.add("seed", "rates", "checksum", object{"checksum": checksum}).model("rated", "select rate from {rates}").columns["rates"] = columns
 		}
 	}
+	withoutNote := model("staged", "select id, amount from {raw}")
+	growing := func(sql string, settings ...any) change {
+		return both(model("growing", sql, "config.materialized", "incremental"), set("growing", settings...))
+	}
+	const recent = "select id from {staged} {% if is_incremental() %} where note > (select max(id) from {{ this }}) {% endif %}"
+	ranBefore := set("growing", "compiled_code", `select id from "dw"."marts"."staged" where note > ''`)
+	inFreshSchema := func(d *draft) { delete(d.nodes["growing"], "compiled_code") }
+	kept := func(settings ...any) change {
+		return both(model("kept", "select * from {staged}", "config.materialized", "table"), set("kept", settings...))
+	}
+	promised := kept("config.contract", object{"enforced": true}, "columns", object{"id": object{}, "amount": object{}, "NOTE": object{}})
+	unitTest := func(given, expected object) change {
+		return func(d *draft) {
+			d.add("unit_test", "sums", "raw_code", "{totals}", "given", []object{{"input": "ref('staged')", "rows": []object{given}}}, "expect", object{"rows": []object{expected}})
+		}
+	}
 	const notCompiled = "gap: model totals has changed, and was not compiled: run `dbt compile` on it"
 	local := gatewaytest.Start(t)
 	for i, c := range []struct {
@@ -106,6 +123,7 @@ func TestWhatAChangedProjectBreaks(t *testing.T) {
 		{"a stale catalog", func(d *draft) { d.columns["staged"] = []string{"id", "amount", "note"} }, model("staged", withoutAmount), []string{"staged.amount: board totals"}},
 		{"a type", func(d *draft) { d.columns["totals"] = []string{"id integer", "total numeric"} }, func(d *draft) { d.columns["totals"][1] = "total text" }, []string{"totals.total: board?"}},
 		{"a seed's column", seed("1", "code", "rate"), seed("2", "code"), []string{"rates.rate: rated"}},
+		{"a seed's new column", seed("1", "rate"), seed("2", "code", "rate"), []string{"rates: rated?"}},
 		{"a seed without a catalog", seed("1", "code", "rate"), seed("2"),
 			[]string{"gap: seed rates has changed, and only a new catalog.json tells its columns: run `dbt seed`, then `dbt docs generate`"}},
 		{"an incremental star", model("growing", "select * from {staged}", "config.materialized", "incremental"), model("staged", "select id, amount from {raw}"), []string{"staged.note: growing"}},
@@ -115,6 +133,33 @@ func TestWhatAChangedProjectBreaks(t *testing.T) {
 			d.add("snapshot", "history", "raw_code", "select * from {staged}", "config.unique_key", []string{"note"})
 		},
 			model("staged", "select id, amount from {raw}"), []string{"staged.note: history"}},
+		{"an incremental branch that CI does not compile", both(growing(recent), ranBefore), both(withoutNote, inFreshSchema), []string{"staged.note: growing"}},
+		{"one that was never compiled", growing(recent), withoutNote, []string{"staged.note: growing?"}},
+		{"one that a macro writes", both(growing("select id from {staged}"), ranBefore), both(withoutNote, inFreshSchema), []string{"staged.note: growing?"}},
+		{"one that is mended", both(growing(recent), ranBefore),
+			both(withoutNote, growing("select id from {staged} {% if is_incremental() %} where amount > (select max(note) from {{ this }}) -- note {% endif %}")), nil},
+		{"a branch for production", model("live", "select id from {staged} {% if target.name == 'prod' %}{% if 1 %}{% endif %} where note = '' {% endif %}"), withoutNote, []string{"staged.note: live?"}},
+		{"a hook", kept("config.post-hook", []object{{"sql": "create index on {{ this }} (note)"}}), withoutNote, []string{"staged.note: kept?"}},
+		{"a hook on another table", kept("config.post-hook", []object{{"sql": "insert into log (note) values (1)"}}), withoutNote, nil},
+		{"an index", kept("config.indexes", []object{{"columns": []string{"id", "note"}, "type": "hash"}}), withoutNote, []string{"staged.note: kept"}},
+		{"a partition key", kept("config.partition_by", object{"field": "note", "data_type": "date"}), withoutNote, []string{"staged.note: kept"}},
+		{"a partition key of Trino's", kept("config.properties", object{"partitioning": "ARRAY['bucket(note, 4)']"}), withoutNote, []string{"staged.note: kept"}},
+		{"a key that a view ignores", kept("config.materialized", "view", "config.cluster_by", "note"), withoutNote, nil},
+		{"a contract that is kept", promised, nil, nil},
+		{"a column beyond a contract", promised, model("staged", "select *, 1 as one from {raw}"), []string{"kept:"}},
+		{"a contract beyond the columns", promised, set("kept", "columns", object{"id": object{}, "amount": object{}, "note": object{}, "one": object{}}), []string{"kept:"}},
+		{"a key that is no column", nil, growing("select id from {staged}", "config.unique_key", "order_id"), []string{"growing:"}},
+		{"a key that is an expression", nil, growing("select id, note from {staged}", "config.unique_key", "id::text || '-' || note"), nil},
+		{"a new incremental column", growing("select id from {staged}"), growing("select id, note from {staged}"), nil},
+		{"one that is refused", growing("select id from {staged}"), growing("select id, note from {staged}", "config.on_schema_change", "fail"), []string{"growing:"}},
+		{"one that is read", growing("select id from {staged}"),
+			both(growing("select id, note from {staged}"), model("passes", "select * from {growing}"), model("notes", "select note from {passes}")), []string{"growing.note: notes"}},
+		{"an incremental model that is always rebuilt", growing("select * from {staged}", "config.full_refresh", true), withoutNote, nil},
+		{"a unit test's input", unitTest(object{"note": "a"}, object{"id": 1}), withoutNote, []string{"sums:"}},
+		{"a unit test's result", unitTest(object{"id": 1}, object{"total": 1}), model("totals", "select id from {staged}"), []string{"totals.total: board?", "sums:"}},
+		{"a unit test of other columns", unitTest(object{"id": 1}, object{"total": 1}), withoutNote, nil},
+		{"a source's new table", model("staged", "select id, amount from {raw}"), both(set("raw", "identifier", "raw_v2"), func(d *draft) { d.columns = nil }),
+			[]string{"gap: source raw is now the table raw_v2, whose columns are not known: run `dbt docs generate`"}},
 		{"a test", func(d *draft) { d.add("test", "not_null", "raw_code", "select 1 from {staged} where note is null") }, model("staged", "select id, amount from {raw}"), []string{"not_null:"}},
 		{"a semantic model", func(d *draft) {
 			d.add("semantic_model", "facts", "raw_code", "{staged}", "dimensions", []object{{"name": "kind", "expr": "lower(note)"}})
@@ -158,6 +203,22 @@ func TestWhatBreaksOutsideTheProject(t *testing.T) {
 	same(t, n.findings(shop().inCI().model("totals", "select id from {staged}")), "totals.total: board? export")
 	same(t, n.findings(shop().inCI().without("totals").without("board")), "totals: export ledger")
 	// The pulled view still reads the column, and the model that replaces it does not.
+	same(t, n.findings(shop().inCI().model("staged", withoutAmount).model("totals", "select id, 0 as total from {staged}")))
+}
+
+func TestADashboardBehindAModel(t *testing.T) {
+	n, db := pulledShop(t, shop())
+	tool := bitest.NewServer(t)
+	tool.Reply("/api/user/current", `{"id": 1}`)
+	tool.Reply("/api/session/properties", `{"version": {"tag": "v0.57.2"}}`)
+	tool.Reply("/api/database/1", fmt.Sprintf(`{"engine": "postgres", "details": {"host": %q, "port": %d, "dbname": %q}}`, db.Config.Host, db.Config.Port, db.Config.Database))
+	tool.Reply("/api/dashboard", `[{"id": 1}]`)
+	tool.Reply("/api/dashboard/1", `{"id": 1, "name": "Support", "dashcards": [{"card_id": 1}]}`)
+	tool.Reply("/api/card", `[{"id": 1, "name": "Notes", "database_id": 1, "dataset_query": {"stages": [{"native": "select note from marts.staged"}]}}]`)
+	n.Must(`mutation ($url: String!) { createBiSource(input: {name: "charts", tool: METABASE, url: $url, secret: "key"}) { name } }`, object{"url": tool.URL})
+	n.Must(`mutation { runBiPull(name: "charts", wait: true) { status } }`)
+
+	same(t, n.findings(shop().inCI().model("staged", "select id, amount from {raw}")), "staged.note: Notes Support")
 	same(t, n.findings(shop().inCI().model("staged", withoutAmount).model("totals", "select id, 0 as total from {staged}")))
 }
 

@@ -189,7 +189,7 @@ func (i *Import) records(ctx context.Context, p *project.Project, resolution *pr
 	all := &contents{own: journal.Encode(i), graph: map[string][]byte{}, nodes: map[string][]byte{}}
 	account := budget.Of(ctx)
 	var adding sync.Mutex
-	return all, project.InHalves(resolution.Nodes, func(n *project.Resolved) error {
+	return all, project.Begin(resolution.Nodes, func(n *project.Resolved) error {
 		size := 0
 		add := func(to map[string][]byte, kind journal.Kind, facts any) {
 			body := journal.Encode(facts)
@@ -210,5 +210,5 @@ func (i *Import) records(ctx context.Context, p *project.Project, resolution *pr
 		// The store copies each body, and reads the one that it replaces.
 		const copies = 3
 		return cmp.Or(account.Work(), account.Hold(copies*size))
-	})
+	})()
 }

@@ -72,6 +72,13 @@ func TestEachKindOfNode(t *testing.T) {
 	}
 }
 
+func TestAColumnThatOnlyABranchOrAHookNames(t *testing.T) {
+	n := newTenant(t).with(shop().
+		model("growing", "select id from {staged} {% if is_incremental() %} where note > '' {% endif %}", "config.materialized", "incremental").
+		model("indexed", "select * from {staged}", "config.post-hook", []object{{"sql": "create index on {{ this }} (note)"}}))
+	same(t, n.dropping("dw.marts.staged", "note"), "growing?", "indexed")
+}
+
 func TestEachAdaptersNames(t *testing.T) {
 	local := gatewaytest.Start(t)
 	for _, adapter := range []struct{ name, namespace, database, quote, amount, asked, want string }{
@@ -214,7 +221,8 @@ func TestAnImportPastTheQuotaChangesNothing(t *testing.T) {
 func TestNoTextButDescriptionsIsStored(t *testing.T) {
 	d := shop().
 		model("literal", "select id, 'secret_1' as kind, 987654321 as n from {raw} /* secret_2 */ where note = $$secret_3$$ -- secret_4", "macros", []string{"macro.shop.m"},
-			"config.meta", object{"token": "secret_5"}, "config.post-hook", "secret_6", "unrendered_config", object{"schema": "{{ env_var('secret_7') }}"}).
+			"config.meta", object{"token": "secret_5"}, "config.post-hook", []object{{"sql": "grant secret_6 on {{ this }}"}}, "unrendered_config", object{"schema": "{{ env_var('secret_7') }}"}).
+		model("branching", "select id from {raw} {% if is_incremental() %} where secret_14 {% endif %}").
 		model("garbled", "select from 'secret_8' from {raw} )").
 		model("scored", "{raw}", "language", "python", "compiled_code", "secret_9 = 1").
 		add("test", "accepted", "raw_code", "select 1 from {raw} where note = 'secret_10'")

@@ -129,6 +129,9 @@ func (d *draft) relation(name string) string {
 
 var reference = regexp.MustCompile(`\{\w+\}`)
 
+// branch is left out, as dbt does where the model's table does not exist.
+var branch = regexp.MustCompile(`\{% if .*\{% endif %\}`)
+
 // compile inlines ephemeral models as subqueries.
 func (d *draft) compile(name string) (sql string, parents []string) {
 	raw, _ := d.nodes[name]["raw_code"].(string)
@@ -146,7 +149,7 @@ func (d *draft) compile(name string) (sql string, parents []string) {
 	}), parents
 }
 
-var groups = map[any]string{"source": "sources", "exposure": "exposures", "metric": "metrics", "semantic_model": "semantic_models", "group": "groups"}
+var groups = map[any]string{"source": "sources", "exposure": "exposures", "metric": "metrics", "semantic_model": "semantic_models", "group": "groups", "unit_test": "unit_tests"}
 
 // files gives a nil catalog where no node has columns.
 func (d *draft) files() (manifest, catalog object) {
@@ -161,7 +164,7 @@ func (d *draft) files() (manifest, catalog object) {
 		n := object{"checksum": object{"checksum": fmt.Sprintf("%x", written["raw_code"])}, "relation_name": d.relation(name)}
 		n["database"], n["schema"], n["alias"] = d.table(name)
 		sql, parents := d.compile(name)
-		n["compiled_code"], n["depends_on"] = sql, object{"nodes": parents, "macros": written["macros"]}
+		n["compiled_code"], n["depends_on"] = branch.ReplaceAllString(sql, ""), object{"nodes": parents, "macros": written["macros"]}
 		maps.Copy(n, written)
 		group := cmp.Or(groups[n["resource_type"]], "nodes")
 		if manifest[group] == nil {

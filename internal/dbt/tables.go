@@ -85,7 +85,15 @@ type inputFacts struct {
 }
 
 func (i *Import) inputFacts(n *project.Resolved) *inputFacts {
-	facts := &inputFacts{Import: i.ID, Table: n.Table, Inputs: withTables(n.Inputs), Rigid: n.Rigid, Needs: n.Needs}
+	facts := &inputFacts{Import: i.ID, Table: n.Table, Inputs: withTables(n.Inputs), Rigid: n.Rigid}
+	for _, column := range n.Columns {
+		if project.Among(n.Needs, column.Name) || project.Among(n.Hooks, column.Name) {
+			facts.Needs = append(facts.Needs, column.Name)
+		}
+	}
+	if !n.Whole {
+		facts.Needs = append(facts.Needs, n.Needs...)
+	}
 	if n.Readable && slices.ContainsFunc(n.Inputs, func(input *project.Input) bool { return input.Unknown && input.Uncertain }) {
 		facts.Script = n.Script
 	}
@@ -110,7 +118,7 @@ func compileInputs(c *lineage.Compiler, facts *inputFacts) {
 		l.Uncertain = l.Uncertain || input.Uncertain
 		for _, flow := range slices.Concat(input.Flows, passedSince(input, l.From.Structure())) {
 			// Without a column that a star brought in, a model has one less, unless it cannot do without.
-			needed := facts.Rigid || slices.ContainsFunc(facts.Needs, func(name string) bool { return strings.EqualFold(name, flow.To) })
+			needed := facts.Rigid || project.Among(facts.Needs, flow.To)
 			flags := lineage.FlagIf(!flow.Indirect, lineage.FlowsDirectly) | lineage.FlagIf(flow.Guessed, lineage.Guessed) | lineage.FlagIf(flow.Star && !needed, lineage.Starred)
 			c.Pair(l, flow.From, flow.To, flags)
 		}

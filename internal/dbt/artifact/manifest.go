@@ -13,16 +13,17 @@ import (
 
 // Manifest is manifest.json, of which the versions that are read differ only by what they add.
 type Manifest struct {
-	Metadata       Metadata         `json:"metadata"`
-	Nodes          map[string]Node  `json:"nodes"`
-	Sources        map[string]Node  `json:"sources,omitempty"`
-	Exposures      map[string]Node  `json:"exposures,omitempty"`
-	Metrics        map[string]Node  `json:"metrics,omitempty"`
-	SemanticModels map[string]Node  `json:"semantic_models,omitempty"`
-	SavedQueries   map[string]Node  `json:"saved_queries,omitempty"`
-	Functions      map[string]Node  `json:"functions,omitempty"`
-	Groups         map[string]Node  `json:"groups,omitempty"`
-	Macros         map[string]Macro `json:"macros,omitempty"`
+	Metadata       Metadata            `json:"metadata"`
+	Nodes          map[string]Node     `json:"nodes"`
+	Sources        map[string]Node     `json:"sources,omitempty"`
+	Exposures      map[string]Node     `json:"exposures,omitempty"`
+	Metrics        map[string]Node     `json:"metrics,omitempty"`
+	SemanticModels map[string]Node     `json:"semantic_models,omitempty"`
+	SavedQueries   map[string]Node     `json:"saved_queries,omitempty"`
+	Functions      map[string]Node     `json:"functions,omitempty"`
+	Groups         map[string]Node     `json:"groups,omitempty"`
+	UnitTests      map[string]UnitTest `json:"unit_tests,omitempty"`
+	Macros         map[string]Macro    `json:"macros,omitempty"`
 }
 
 // Metadata begins each of dbt's files.
@@ -59,8 +60,9 @@ type Node struct {
 	Identifier   string `json:"identifier,omitempty"`
 	RelationName string `json:"relation_name,omitempty"`
 
-	Language     string `json:"language,omitempty"`
-	CompiledCode string `json:"compiled_code,omitempty"`
+	Language     string   `json:"language,omitempty"`
+	CompiledCode string   `json:"compiled_code,omitempty"`
+	Branches     Branches `json:"raw_code,omitempty"`
 
 	Description string            `json:"description,omitempty"`
 	Columns     map[string]Column `json:"columns,omitempty"`
@@ -105,11 +107,39 @@ type Config struct {
 		Enforced bool `json:"enforced,omitempty"`
 	} `json:"contract,omitzero"`
 
-	UniqueKey   Words             `json:"unique_key,omitempty"`
-	UpdatedAt   Words             `json:"updated_at,omitempty"`
-	CheckCols   Words             `json:"check_cols,omitempty"`
+	FullRefresh *bool `json:"full_refresh,omitempty"`
+	PreHook     Hooks `json:"pre-hook,omitempty"`
+	PostHook    Hooks `json:"post-hook,omitempty"`
+
+	// These name columns of the node's table. Most are some adapters' own.
+	Indexes            Columns `json:"indexes,omitempty"`
+	PartitionBy        Columns `json:"partition_by,omitempty"`
+	ClusterBy          Columns `json:"cluster_by,omitempty"`
+	LiquidClusteredBy  Columns `json:"liquid_clustered_by,omitempty"`
+	Sort               Columns `json:"sort,omitempty"`
+	Dist               Columns `json:"dist,omitempty"`
+	Properties         Columns `json:"properties,omitempty"`
+	MergeUpdateColumns Columns `json:"merge_update_columns,omitempty"`
+	UniqueKey          Columns `json:"unique_key,omitempty"`
+	UpdatedAt          Columns `json:"updated_at,omitempty"`
+	CheckCols          Columns `json:"check_cols,omitempty"`
+
 	HardDeletes string            `json:"hard_deletes,omitempty"`
 	MetaColumns map[string]string `json:"snapshot_meta_column_names,omitempty"`
+}
+
+// UnitTest runs a model on rows that stand in for its parents.
+type UnitTest struct {
+	Name      string    `json:"name,omitempty"`
+	DependsOn DependsOn `json:"depends_on,omitzero"`
+	Given     []Fixture `json:"given,omitempty"`
+	Expect    Fixture   `json:"expect,omitzero"`
+}
+
+// Fixture has rows for a parent, such as "ref('orders')", or else for the model itself.
+type Fixture struct {
+	Input string `json:"input,omitempty"`
+	Rows  Rows   `json:"rows,omitempty"`
 }
 
 // Column is one that the project's YAML lists, whether or not the table has it.
@@ -176,23 +206,17 @@ type Words []string
 
 // UnmarshalJSON takes any value.
 func (w *Words) UnmarshalJSON(data []byte) error {
-	if text := string(data); text == "null" || text == "[]" {
-		return nil
-	}
-	var value any
-	if err := json.Unmarshal(data, &value); err != nil {
-		return err
-	}
-	list, isList := value.([]any)
-	if !isList {
-		list = []any{value}
-	}
-	for _, item := range list {
-		if word, _ := item.(string); word != "" {
-			*w = append(*w, word)
+	return decodeAny(data, func(value any) {
+		list, isList := value.([]any)
+		if !isList {
+			list = []any{value}
 		}
-	}
-	return nil
+		for _, item := range list {
+			if word, _ := item.(string); word != "" {
+				*w = append(*w, word)
+			}
+		}
+	})
 }
 
 func (w Words) String() string { return strings.Join(w, ", ") }

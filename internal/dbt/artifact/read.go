@@ -12,6 +12,7 @@ import (
 	"regexp"
 	"strconv"
 
+	"golang.org/x/sync/errgroup"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
@@ -48,17 +49,21 @@ func ReadFolder(folder string) (*Target, error) {
 		manifest, folder = folder, filepath.Dir(folder)
 	}
 	t := &Target{Manifest: &Manifest{}, Catalog: &Catalog{}}
+	var beside errgroup.Group
+	beside.Go(func() error {
+		return readFile(filepath.Join(folder, catalogFile), "catalog", t.Catalog, &t.Catalog.Metadata)
+	})
 	err := readFile(manifest, "manifest", t.Manifest, &t.Manifest.Metadata)
+	catalogErr := beside.Wait()
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, noManifest(folder)
 	} else if err != nil {
 		return nil, err
 	}
-	err = readFile(filepath.Join(folder, catalogFile), "catalog", t.Catalog, &t.Catalog.Metadata)
-	if errors.Is(err, fs.ErrNotExist) {
+	if errors.Is(catalogErr, fs.ErrNotExist) {
 		t.Catalog = nil
-	} else if err != nil {
-		return nil, err
+	} else if catalogErr != nil {
+		return nil, catalogErr
 	}
 	return t, t.validate()
 }
@@ -83,8 +88,9 @@ func readFile(path, kind string, into any, metadata *Metadata) error {
 	if err != nil {
 		return err
 	}
-	// Without a byte order mark this copies, and cannot fail.
-	content, _, _ = transform.Bytes(unicode.BOMOverride(transform.Nop), content)
+	if !bytes.HasPrefix(content, []byte(`{"`)) { // As dbt writes it, it needs no copy.
+		content, _, _ = transform.Bytes(unicode.BOMOverride(transform.Nop), content)
+	}
 	return decodeChecked(path, content, into, func() error { return metadata.check(path, kind) })
 }
 
@@ -134,7 +140,7 @@ func (m *Metadata) check(name, kind string) error {
 
 func (t *Target) validate() error {
 	m := t.Manifest
-	if len(m.Nodes)+len(m.Sources)+len(m.Exposures)+len(m.Metrics)+len(m.SemanticModels)+len(m.SavedQueries)+len(m.Functions)+len(m.Macros) > MaxNodes {
+	if len(m.Nodes)+len(m.Sources)+len(m.Exposures)+len(m.Metrics)+len(m.SemanticModels)+len(m.SavedQueries)+len(m.Functions)+len(m.UnitTests)+len(m.Macros) > MaxNodes {
 		return fault.New(fault.LimitExceeded, "%s has more than the limit of %d resources", manifestFile, MaxNodes)
 	}
 	tables, inSQL, compiled := len(m.Sources), 0, 0
@@ -171,6 +177,7 @@ func (t *Target) catalogFits() bool {
 
 // DropTests leaves out what an import has no use for.
 func (t *Target) DropTests() {
+	t.Manifest.UnitTests = nil
 	maps.DeleteFunc(t.Manifest.Nodes, func(_ string, n Node) bool { return n.ResourceType == "test" })
 }
 

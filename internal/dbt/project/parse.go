@@ -3,7 +3,7 @@ package project
 import (
 	"cmp"
 	"context"
-	"slices"
+	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
 
@@ -11,7 +11,7 @@ import (
 	"github.com/schemagate/schemagate/internal/sqlflow"
 )
 
-// parsedAtOnce is how many nodes' scripts are in memory. One takes ten times the room of its stored form.
+// parsedAtOnce is how many nodes' scripts are read ahead of those in use. One takes ten times the room of its stored form.
 const parsedAtOnce = 128
 
 // parse gives a node its script, if it has SQL or a stored one, at the expense of the context's account.
@@ -34,18 +34,20 @@ func (p *Project) parse(ctx context.Context, n *Resolved) (err error) {
 
 func (n *Resolved) parsedBytes() int { return 10 * len(n.Script) }
 
-// InHalves does work for each item, on two cores. More would take those of a gateway's other callers.
-func InHalves[T any](items []T, work func(T) error) error {
-	var halves errgroup.Group
-	for half := range slices.Chunk(items, len(items)/2+1) {
-		halves.Go(func() error {
-			for _, item := range half {
-				if err := work(item); err != nil {
-					return err
-				}
+// Begin starts work on each item, on a second core. The caller's own joins in when it calls finish, which it must.
+// More cores would take those of a gateway's other callers.
+func Begin[T any](items []T, work func(T) error) (finish func() error) {
+	var taken atomic.Int64
+	take := func() error {
+		for i := taken.Add(1); i <= int64(len(items)); i = taken.Add(1) {
+			if err := work(items[i-1]); err != nil {
+				taken.Store(int64(len(items)))
+				return err
 			}
-			return nil
-		})
+		}
+		return nil
 	}
-	return halves.Wait()
+	var other errgroup.Group
+	other.Go(take)
+	return func() error { return cmp.Or(take(), other.Wait()) }
 }

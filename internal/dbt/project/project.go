@@ -32,9 +32,11 @@ const (
 	Snapshot Kind = "snapshot"
 	Source   Kind = "source"
 	// Foreign is another project's model.
-	Foreign       Kind = "foreign model"
-	Exposure      Kind = "exposure"
-	Test          Kind = "test"
+	Foreign  Kind = "foreign model"
+	Exposure Kind = "exposure"
+	Test     Kind = "test"
+	// UnitTest is one fixture of a unit test.
+	UnitTest      Kind = "unit test"
 	SemanticModel Kind = "semantic model"
 )
 
@@ -42,7 +44,7 @@ const (
 func (k Kind) Built() bool { return k == Model || k == Seed || k == Snapshot }
 
 // Probes reports whether it only queries tables, and so matters to a check and not to lineage.
-func (k Kind) Probes() bool { return k == Test || k == SemanticModel }
+func (k Kind) Probes() bool { return k == Test || k == UnitTest || k == SemanticModel }
 
 // Node is one resource. Its JSON form is stored, and is what a later check needs of it.
 type Node struct {
@@ -79,6 +81,12 @@ type Node struct {
 	FreshCatalog bool `json:"-"`
 	// Needs are the columns that its config or contract names; for a test that was not compiled, its parent's.
 	Needs []string `json:"-"`
+	// Contract has all the columns that it may have, where that is enforced. Key has those of its unique_key.
+	Contract, Key []string `json:"-"`
+	// Hooks are words that may be its own columns, and Branches its parents', which its compiled SQL need not show.
+	Hooks, Branches []string `json:"-"`
+	// Incremental is set where a run adds to its table, and Frozen where a run fails once it gains a column.
+	Incremental, Frozen bool `json:"-"`
 	// Rigid is set where a run fails once its SQL loses a column, and Keeps where the column then stays, unfilled.
 	Rigid         bool                `json:"-"`
 	Keeps         bool                `json:"-"`
@@ -140,9 +148,18 @@ func (p *Project) Fold(column string) string {
 	return strings.ToLower(column)
 }
 
+// Among reports whether a column is one of the names, in any letter case.
+func Among(names []string, column string) bool {
+	return slices.ContainsFunc(names, func(name string) bool { return strings.EqualFold(strings.Trim(name, "\"`"), column) })
+}
+
 // Union lists each column once, as the first list that has it does.
 func (p *Project) Union(lists ...[]sources.Field) (all []sources.Field) {
-	listed := map[string]bool{}
+	longest := 0
+	for _, list := range lists {
+		longest = max(longest, len(list))
+	}
+	all, listed := slices.Grow(all, longest), make(map[string]bool, longest)
 	for _, list := range lists {
 		for _, field := range list {
 			if key := p.Fold(field.Name); !listed[key] {

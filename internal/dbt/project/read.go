@@ -71,6 +71,7 @@ func Read(ctx context.Context, t *artifact.Target, fallback sources.Dialect) (*P
 		}
 		p.Nodes[id] = n
 	}
+	r.addUnitTests()
 	return p, budget.Of(ctx).Hold(bytesPerNode * len(p.Nodes))
 }
 
@@ -108,7 +109,7 @@ func (r *reader) node(id string, kind Kind, raw *artifact.Node) *Node {
 		n.File = strings.ReplaceAll(raw.File, `\`, "/")
 	}
 	if !n.Python && (kind == Model || kind == Snapshot || kind == Test) {
-		n.SQL = raw.CompiledCode
+		n.SQL, n.Branches = raw.CompiledCode, raw.Branches
 	}
 	switch kind {
 	case Test:
@@ -194,12 +195,19 @@ func (r *reader) catalogOf(n *Node) (fields []sources.Field) {
 	if listed := strings.ToLower(table.Metadata.Name); listed != "" && listed != name && (len(name) == len(n.Table.Last()) || !strings.HasPrefix(listed, name)) {
 		return nil
 	}
-	for name, column := range table.Columns {
-		fields = append(fields, sources.Field{Name: name, Type: column.Type})
+	type named struct {
+		name string
+		artifact.TableColumn
 	}
-	slices.SortFunc(fields, func(a, b sources.Field) int {
-		return cmp.Or(cmp.Compare(table.Columns[a.Name].Index, table.Columns[b.Name].Index), strings.Compare(a.Name, b.Name))
-	})
+	columns := make([]named, 0, len(table.Columns))
+	for name, column := range table.Columns {
+		columns = append(columns, named{name, column})
+	}
+	slices.SortFunc(columns, func(a, b named) int { return cmp.Or(cmp.Compare(a.Index, b.Index), strings.Compare(a.name, b.name)) })
+	fields = slices.Grow(fields, len(columns))
+	for _, column := range columns {
+		fields = append(fields, sources.Field{Name: column.name, Type: column.Type})
+	}
 	return fields
 }
 
@@ -212,10 +220,18 @@ func (r *reader) configure(n *Node, raw *artifact.Node) {
 		n.Written = artifact.DigestOf(string(written.Database), string(written.Schema))
 	}
 	if config.Contract.Enforced {
-		n.Needs = slices.Sorted(maps.Keys(raw.Columns))
+		n.Contract = slices.Sorted(maps.Keys(raw.Columns))
 	}
-	switch {
+	n.Needs, n.Hooks = n.Contract, slices.Concat(config.PreHook, config.PostHook)
+	// A folder's settings also reach its views, which ignore them.
+	if n.TableKind != sources.KindView {
+		n.Needs = slices.Concat(n.Needs, config.Indexes, config.PartitionBy, config.ClusterBy, config.LiquidClusteredBy, config.Sort, config.Dist, config.Properties)
+	}
+	switch rebuilt := config.FullRefresh != nil && *config.FullRefresh; {
+	case n.Kind == Seed:
+		n.Frozen = !rebuilt
 	case n.Kind == Snapshot:
+		n.Key = config.UniqueKey
 		n.Keeps, n.Needs = true, slices.Concat(n.Needs, config.UniqueKey, config.UpdatedAt, config.CheckCols)
 		added := []string{"dbt_scd_id", "dbt_updated_at", "dbt_valid_from", "dbt_valid_to"}
 		if config.HardDeletes == "new_record" {
@@ -224,8 +240,9 @@ func (r *reader) configure(n *Node, raw *artifact.Node) {
 		for _, name := range added {
 			n.Added = append(n.Added, r.Dialect.Traits().Fields.Fold(cmp.Or(config.MetaColumns[name], name)))
 		}
-	case config.Materialized == "incremental":
-		n.Keeps, n.Needs = config.OnSchemaChange == "append_new_columns", append(n.Needs, config.UniqueKey...)
+	case config.Materialized == "incremental" && !rebuilt:
+		n.Incremental, n.Key, n.Needs = true, config.UniqueKey, slices.Concat(n.Needs, config.UniqueKey, config.MergeUpdateColumns)
+		n.Keeps, n.Frozen = config.OnSchemaChange == "append_new_columns", config.OnSchemaChange == "fail"
 		n.Rigid = !n.Keeps && config.OnSchemaChange != "sync_all_columns"
 	}
 }
@@ -237,6 +254,7 @@ func (r *reader) documentation(raw *artifact.Node) asset.Documentation {
 			r.owners[cmp.Or(raw.Group, raw.Config.Group)]),
 		Tags: distinct(raw.Tags, raw.Config.Tags),
 	}
+	said.Fields = slices.Grow(said.Fields, len(raw.Columns))
 	for _, name := range slices.Sorted(maps.Keys(raw.Columns)) {
 		column := raw.Columns[name]
 		said.Fields = append(said.Fields, asset.FieldDocumentation{
@@ -247,7 +265,9 @@ func (r *reader) documentation(raw *artifact.Node) asset.Documentation {
 }
 
 func distinct(lists ...[]string) []string {
-	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(lists...))))
+	all := slices.Concat(lists...)
+	slices.Sort(all)
+	return slices.Compact(all)
 }
 
 // queryOf selects all that a semantic model takes from its table.

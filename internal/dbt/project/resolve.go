@@ -82,16 +82,15 @@ func (p *Project) Resolve(ctx context.Context, options Options) (*Resolution, er
 	for _, n := range p.Sorted() {
 		ordered = r.appendAfterParents(ordered, n)
 	}
-	for some := range slices.Chunk(ordered, parsedAtOnce) {
+	// Some are parsed while those before them are resolved.
+	var parsed []*Resolved
+	for _, some := range append(slices.Collect(slices.Chunk(ordered, parsedAtOnce)), nil) {
 		ahead := slices.DeleteFunc(slices.Clone(some), func(n *Resolved) bool { return n.Kind.Probes() })
-		if err := InHalves(ahead, func(n *Resolved) error { return p.parse(ctx, n) }); err != nil {
+		finish := Begin(ahead, func(n *Resolved) error { return p.parse(ctx, n) })
+		if err := cmp.Or(r.resolveEach(parsed), finish()); err != nil {
 			return nil, err
 		}
-		for _, n := range some {
-			if err := r.resolve(n); err != nil {
-				return nil, err
-			}
-		}
+		parsed = some
 	}
 	return &Resolution{r.Resolution.Nodes, r.ByID}, nil
 }
@@ -105,6 +104,15 @@ func (r *resolver) appendAfterParents(ordered []*Resolved, n *Node) []*Resolved 
 		ordered = r.appendAfterParents(ordered, r.Project.Nodes[r.makerOf(id)])
 	}
 	return append(ordered, &Resolved{Node: n})
+}
+
+func (r *resolver) resolveEach(nodes []*Resolved) error {
+	for _, n := range nodes {
+		if err := r.resolve(n); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (r *resolver) resolve(resolved *Resolved) error {
@@ -125,10 +133,13 @@ func (r *resolver) resolve(resolved *Resolved) error {
 		account.Release(resolved.parsedBytes())
 	}
 	r.addParents(resolved)
+	r.addBranches(resolved)
 	if n.Table != nil {
 		known := r.Known(resolved)
-		resolved.Columns, resolved.Complete = r.Union(resolved.Selected, known), resolved.Whole || len(known) > 0
-		if !resolved.Whole {
+		resolved.Complete = resolved.Whole || len(known) > 0
+		if resolved.Whole {
+			resolved.Columns = r.Union(resolved.Selected, known)
+		} else {
 			resolved.Columns = r.Union(known, resolved.Selected)
 		}
 	}
@@ -282,7 +293,7 @@ func (r *resolver) selectColumns(n *Resolved, columns []string) (spellings map[s
 	for _, field := range n.Catalog {
 		listed[r.Fold(field.Name)] = field.Name
 	}
-	n.Whole = n.Readable
+	n.Whole, n.Selected = n.Readable, slices.Grow(n.Selected, len(columns))
 	for i, column := range slices.Concat(columns, n.Added) {
 		name := cmp.Or(listed[r.Fold(column)], column)
 		nameless := strings.HasPrefix(column, "_col") && unnamed.MatchString(column)
@@ -325,4 +336,38 @@ func (r *resolver) addParents(n *Resolved) {
 			read[input.ID], n.Inputs = true, append(n.Inputs, input)
 		}
 	}
+}
+
+// addBranches takes a word of a branch that was not compiled for a parent's column, where there is one of that name.
+func (r *resolver) addBranches(n *Resolved) {
+	if len(n.Branches) == 0 {
+		return
+	}
+	unseen := map[string]bool{}
+	for _, word := range n.Branches {
+		unseen[strings.ToLower(word)] = true
+	}
+	for _, input := range n.Inputs {
+		for _, flow := range input.Flows {
+			if !flow.Star {
+				delete(unseen, strings.ToLower(flow.From))
+			}
+		}
+	}
+	for _, input := range n.Inputs {
+		if parent := r.ByID[input.ID]; parent != nil {
+			for _, column := range parent.Columns {
+				if unseen[strings.ToLower(column.Name)] {
+					input.Flows = append(input.Flows, Flow{From: column.Name, Indirect: true, Guessed: true})
+				}
+			}
+		}
+	}
+}
+
+// Names reports whether its SQL names a column of any table.
+func (n *Resolved) Names(column string) bool {
+	return slices.ContainsFunc(n.Inputs, func(input *Input) bool {
+		return slices.ContainsFunc(input.Flows, func(flow Flow) bool { return !flow.Star && !flow.Guessed && strings.EqualFold(flow.From, column) })
+	})
 }

@@ -3,7 +3,6 @@ package review
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/schemagate/schemagate/internal/dbt/project"
 	"github.com/schemagate/schemagate/internal/gate"
@@ -74,6 +73,8 @@ func (r *Review) findCauses() {
 		}
 		if is.Kind.Built() && !r.explained[column{id: is.ID}] {
 			r.findFault(was, is)
+			r.findMisfit(was, is)
+			r.findWiderSeed(was, is)
 		}
 	}
 }
@@ -132,8 +133,8 @@ func (r *Review) columnGoes(was, is *project.Resolved, name string) {
 	c := r.newCause(kind, is.Node, name, fmt.Sprintf("column %s.%s %s", is.Name, name, verb))
 	start := r.start(is.Node, name)
 	start.certain = !is.Keeps && (is.Whole || is.Kind == project.Seed)
-	if why := r.whyNeeded(is, name); why != "" {
-		r.breaks(c, start, is, !is.Rigid, why)
+	if why, certain := whyNeeded(is, name); why != "" {
+		r.breaks(c, start, is, certain && !is.Rigid, why)
 	}
 	r.spreadLoss(c, start)
 }
@@ -162,14 +163,16 @@ func (r *Review) successorOf(was, is *project.Resolved, name string) string {
 }
 
 // whyNeeded is empty where dbt builds a node that has lost a column.
-func (r *Review) whyNeeded(n *project.Resolved, name string) string {
+func whyNeeded(n *project.Resolved, name string) (why string, certain bool) {
 	switch {
-	case slices.ContainsFunc(n.Needs, func(needed string) bool { return strings.EqualFold(needed, name) }):
-		return "its contract or config names " + name
+	case project.Among(n.Needs, name):
+		return "its contract or config names " + name, true
 	case n.Rigid:
-		return "its incremental run fails without " + name + ", until a --full-refresh"
+		return "its incremental run fails without " + name + ", until a --full-refresh", true
+	case project.Among(n.Hooks, name) && !n.Keeps:
+		return "its hook names " + name, false
 	}
-	return ""
+	return "", false
 }
 
 // findRetyped goes by the two catalogs. The project's own models were built with the new type.

@@ -100,10 +100,15 @@ func edited(was, is *project.Resolved) bool {
 // findGaps notes each changed node whose columns, before or after, are not all known.
 func (r *Review) findGaps() {
 	for _, is := range r.after.Nodes {
-		if was := r.before.ByID[is.ID]; is.Kind.Built() && edited(was, is) {
-			if why := whyUnknown(was, is); why != "" {
-				r.report.Gaps = append(r.report.Gaps, &check.Gap{Place: placeOf(is.Node), Message: is.String() + " " + why})
-			}
+		why := ""
+		switch was := r.before.ByID[is.ID]; {
+		case is.Kind.Built() && edited(was, is):
+			why = whyUnknown(was, is)
+		case is.Kind == project.Source && was != nil && !sameTable(was.Node, is.Node) && !is.Complete && len(r.readers[is.ID]) > 0:
+			why = "is now the table " + is.Table.Last() + ", whose columns are not known: run `dbt docs generate`"
+		}
+		if why != "" {
+			r.report.Gaps = append(r.report.Gaps, &check.Gap{Place: placeOf(is.Node), Message: is.String() + " " + why})
 		}
 	}
 }

@@ -3,7 +3,6 @@ package review
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/schemagate/schemagate/internal/asset"
 	"github.com/schemagate/schemagate/internal/dbcode"
@@ -58,8 +57,8 @@ func (r *Review) spreadLoss(c *cause, start step) {
 			}
 			for _, name := range r.lostWith(from, by) {
 				r.explained[column{by.Node.ID, name}] = true
-				if why := r.whyNeeded(by.Resolved, name); why != "" {
-					r.breaks(c, from, by.Resolved, true, why)
+				if why, certain := whyNeeded(by.Resolved, name); why != "" {
+					r.breaks(c, from, by.Resolved, certain, why)
 				}
 				next := r.onTo(from, by.Node, !by.Keeps)
 				next.field = name
@@ -109,6 +108,13 @@ func (r *Review) judge(from step, by reader) (broken, certain bool, fault string
 	if len(stillNamed) > 0 {
 		return true, slices.ContainsFunc(stillNamed, func(flow project.Flow) bool { return !flow.Guessed }), ""
 	}
+	// SQL that was compiled for another target, or without its incremental branch, is not all that production runs.
+	unchanged := !edited(r.before.ByID[by.Node.ID], by.Resolved)
+	filtered := unchanged && slices.ContainsFunc(before, func(flow project.Flow) bool { return named(flow) && flow.Indirect })
+	inBranch := project.Among(by.Branches, from.field)
+	if filtered && (inBranch || by.Incremental) || inBranch && !by.Names(from.field) {
+		return true, filtered && inBranch, "it names " + from.field + " in a branch that was not compiled"
+	}
 	// A name that fits no column makes all of a query's tables uncertain, and has a cause of its own.
 	return by.Uncertain && (wasUncertain || len(faults) == 0), false, ""
 }
@@ -128,7 +134,7 @@ func (r *Review) lostWith(from step, by reader) (names []string) {
 // probe gives a test or a semantic model, which is no asset, a finding of its own.
 func (r *Review) probe(from step, by reader) {
 	named := slices.ContainsFunc(by.Flows, func(flow project.Flow) bool { return !flow.Star && r.same(flow.From, from.field) }) ||
-		slices.ContainsFunc(by.Needs, func(name string) bool { return strings.EqualFold(strings.Trim(name, "\"`"), from.field) })
+		project.Among(by.Needs, from.field)
 	unread := by.Script != nil && !by.Readable
 	if !named && !unread || r.explained[column{id: by.Node.ID}] || r.after.ByID[from.node.ID].Keeps {
 		return
