@@ -56,6 +56,7 @@ func TestAnApplicationsColumnReachesAnExposureThroughTrino(t *testing.T) {
 	config := gatewaytest.WriteFile(t, "schemagate.yaml", fmt.Sprintf(`
 tenants:
   - slug: acme
+    allowedNetworks: [127.0.0.1/32]
     connections:
       - {name: lake, engine: trino, host: 127.0.0.1, port: %d, database: lake, token: {file: %q}, caCertificate: {file: %q}}
 `, trino.TLSPort, gatewaytest.WriteFile(t, "token", string(trino.Token("reader", time.Now().Add(time.Hour)))+"\n"), trino.Certificates.CAFile))

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"syscall"
 	"testing"
+	"time"
 )
 
 // nobody runs the servers when the tests run as root, which PostgreSQL refuses.
@@ -69,7 +70,8 @@ func Start(t testing.TB, cmd *exec.Cmd, stop os.Signal, ready func() bool) *Proc
 		close(process.exited)
 	}()
 	AtExit(func() { process.Stop(stop) })
-	Eventually(t, cmd.Path+" is ready", func() bool {
+	// On a busy machine, Trino takes minutes.
+	within(t, 8*time.Minute, cmd.Path+" is ready", func() bool {
 		select {
 		case <-process.exited:
 			t.Fatalf("%s exited:\n%s", cmd.Path, process.Log())

@@ -214,7 +214,12 @@ func TestOnTrinoAnUnreadableTableFailsNoOtherAndIsNotDropped(t *testing.T) {
 			before := r.Objects(t)
 			damage(t, server, c.files, c.edit)
 
-			engine := sources.NewEngine(sources.Options{Drivers: []sources.Driver{trino.Driver{}}, Timeout: 20 * time.Second})
+			// The driver's patience is a share of this. Only a table that holds up the query makes it wait.
+			timeout := 5 * time.Minute
+			if name == "it holds up the query" {
+				timeout = time.Minute
+			}
+			engine := sources.NewEngine(sources.Options{Drivers: []sources.Driver{trino.Driver{}}, Timeout: timeout})
 			after, _, err := engine.DiscoverObjects(t.Context(), sources.Source{Config: r.Config}, sources.Live)
 			must(t, err)
 			if warnings := after.Warnings(); len(warnings) != 1 || warnings[0].Table != "bad" {

@@ -36,7 +36,7 @@ func TestOnTrinoImpactNamesTheViewsThatTheServerRejects(t *testing.T) {
 	}
 	impacts := impacttest.Drops(t, r, targets...)
 
-	rejections := 0
+	rejections, inexact := 0, map[string]bool{}
 	for _, target := range targets {
 		table, field, _ := strings.Cut(target, " ")
 		server.Exec(t, "lake.shop", "alter table "+table+" rename column "+sourcetest.Quote(field)+" to gone")
@@ -47,9 +47,12 @@ func TestOnTrinoImpactNamesTheViewsThatTheServerRejects(t *testing.T) {
 			if rejected != nil {
 				rejections++
 			}
+			unsure := found >= 0 && !strings.HasSuffix(impacts[found], "certain: true")
+			if unsure {
+				inexact[name] = true
+			}
 			// What a table function makes of its input is not known.
-			unsure := found >= 0 && !strings.HasSuffix(impacts[found], "certain: true") && !strings.Contains(query, "from table(")
-			if (rejected != nil) != (found >= 0) || unsure {
+			if (rejected != nil) != (found >= 0) || unsure && !strings.Contains(query, "from table(") {
 				t.Errorf("without %s: %s\nthe server says: %.90v\nimpact says: %q", target, query, rejected, impacts[max(found, 0):found+1])
 			}
 		}
@@ -60,7 +63,7 @@ func TestOnTrinoImpactNamesTheViewsThatTheServerRejects(t *testing.T) {
 			t.Error(impact)
 		}
 	}
-	t.Logf("%d views, %d columns, %d rejections", len(queries), len(targets), rejections)
+	t.Logf("%d views, %d of them uncertain, %d columns, %d rejections", len(queries), len(inexact), len(targets), rejections)
 }
 
 func TestOnTrinoAViewReadsTheTablesOfTheSessionThatMadeIt(t *testing.T) {
