@@ -87,16 +87,14 @@ func connector(table *sources.Table, key sources.ForeignKey) string {
 }
 
 var (
-	// wholeWord is what every version of Mermaid takes for a name or a type, and shows as it is.
-	wholeWord = regexp.MustCompile(`^\pL[\pL\d]*(?:[_-]+[\pL\d]+)*(?:\(\d+\))?(?:\[\])*$`)
-	notWord   = regexp.MustCompile(`[^\pL\d]+`)
-	// Mermaid's lexer knows no letter outside this range.
-	beyondLexer = regexp.MustCompile(`[^\x{00}-\x{7f}\x{c0}-\x{ffff}]`)
-	keyMark     = regexp.MustCompile(`(?i)^[pfu]k(?:$|[^a-z0-9_])`)
+	// wholeWord is what Mermaid, from 10.9 on, takes for a name or a type, and shows as it is.
+	wholeWord = regexp.MustCompile(`^[A-Za-z][[:alnum:]]*(?:[_-]+[[:alnum:]]+)*(?:\(\d+\))?(?:\[\])*$`)
+	notWord   = regexp.MustCompile(`[^[:alnum:]]+`)
+	keyMark   = regexp.MustCompile(`(?i)^[pfu]k(?:$|[^a-z0-9_])`)
 )
 
 func attributeWord(text string) string {
-	word := beyondLexer.ReplaceAllString(strings.ReplaceAll(text, " ", "_"), "?")
+	word := strings.ReplaceAll(text, " ", "_")
 	if !wholeWord.MatchString(word) {
 		word = strings.Trim(notWord.ReplaceAllString(word, "_"), "_")
 	}
