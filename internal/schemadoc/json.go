@@ -1,6 +1,11 @@
 package schemadoc
 
-import "github.com/schemagate/schemagate/sources"
+import (
+	"reflect"
+	"slices"
+
+	"github.com/schemagate/schemagate/sources"
+)
 
 // The JSON form uses the API's names.
 type (
@@ -46,7 +51,11 @@ func (d *Document) JSON() any {
 			table.Fields = append(table.Fields, jsonField{f.Name, f.Type, f.Nullable, f.Comment, column.Default.Text, column.Identity, column.Generated.Text})
 		}
 		for _, key := range t.ForeignKeys {
-			table.ForeignKeys = append(table.ForeignKeys, jsonKey{key.Fields, d.label(key.Target), key.TargetFields})
+			shown := jsonKey{key.Fields, d.label(key.Target), key.TargetFields}
+			// Every partition may declare the same key.
+			if key.Partition.Name == "" || !slices.ContainsFunc(table.ForeignKeys, func(k jsonKey) bool { return reflect.DeepEqual(k, shown) }) {
+				table.ForeignKeys = append(table.ForeignKeys, shown)
+			}
 		}
 		for _, partition := range d.Snapshot.Partitions(t) {
 			table.Partitions = append(table.Partitions, partition.Label())

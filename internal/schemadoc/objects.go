@@ -84,19 +84,20 @@ func (d *Document) objectLabel(id sources.ObjectID) string {
 
 // withPartitionsFolded shows once, and without their names, what several partitions have alike.
 func withPartitionsFolded(entries []entry) (folded []entry) {
-	places := map[entry]int{}
-	counts := map[int]int{}
+	places, partitions := map[entry]int{}, map[entry]map[string]bool{}
 	for _, e := range entries {
-		alike := entry{Kind: e.Kind, Definition: e.Definition}
-		if place, seen := places[alike]; seen && e.Partition != "" {
-			counts[place]++
-			folded[place].Name, folded[place].Partition = "", report.Plural(counts[place]+1, "partition")
+		if e.Partition == "" {
+			folded = append(folded, e)
 			continue
 		}
-		if e.Partition != "" {
-			places[alike] = len(folded)
+		alike := entry{Kind: e.Kind, Definition: e.Definition}
+		if partitions[alike] == nil {
+			places[alike], partitions[alike], folded = len(folded), map[string]bool{}, append(folded, e)
 		}
-		folded = append(folded, e)
+		partitions[alike][e.Partition] = true
+		if count := len(partitions[alike]); count > 1 {
+			folded[places[alike]] = entry{Kind: e.Kind, Partition: report.Plural(count, "partition"), Definition: e.Definition}
+		}
 	}
 	return folded
 }
