@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
-	"os"
 	"regexp"
 	"slices"
 	"strings"
@@ -136,7 +135,7 @@ func fileIn(rest string) string {
 	written := strings.TrimPrefix(rest, "//")
 	bare, _, _ := strings.Cut(written, "?")
 	for _, path := range []string{written, bare, strings.TrimPrefix(bare, "/")} {
-		if _, err := os.Stat(path); err == nil {
+		if exists(path) {
 			return path
 		}
 	}

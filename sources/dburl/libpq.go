@@ -28,7 +28,7 @@ var socketFolders = []string{"/var/run/postgresql", "/run/postgresql", "/tmp"}
 
 // completeAsLibpq fills in what is missing from a service, then from PG variables, then from defaults and .pgpass.
 func (a *address) completeAsLibpq() error {
-	ownTLS := a.tls.mode
+	ownTLS, ownCAFile := a.tls.mode, a.caFile
 	if err := a.addService(cmp.Or(a.service, os.Getenv("PGSERVICE"))); err != nil {
 		return err
 	}
@@ -48,6 +48,12 @@ func (a *address) completeAsLibpq() error {
 	hostInPassFile := a.findSocket(".s.PGSQL." + port)
 	if a.password == "" {
 		a.password = passwordInFile(cmp.Or(a.passFile, inHome(".pgpass", "pgpass.conf")), hostInPassFile, port, a.database, a.user)
+	}
+	switch rootFile := inHome(".postgresql/root.crt", "root.crt"); {
+	case ownCAFile == "" && a.onLoopback() && (a.tls.mode == "" || a.tls.mode == tlsOptional):
+		a.caFile = "" // That of another server would make TLS a must here.
+	case a.caFile == "" && a.tls.mode == sources.TLSVerified && exists(rootFile):
+		a.caFile = rootFile
 	}
 	// A variable that was set for a server on this machine must not expose the password of another.
 	if ownTLS == "" && a.tls.mode == sources.TLSDisabled && a.socket == "" && !a.onLoopback() {
@@ -102,7 +108,7 @@ func (a *address) findSocket(file string) string {
 	if folder == "" {
 		a.host = "localhost"
 		for _, usual := range slices.Backward(socketFolders) {
-			if _, err := os.Stat(filepath.Join(usual, file)); err == nil {
+			if exists(filepath.Join(usual, file)) {
 				folder = usual
 			}
 		}
@@ -120,6 +126,11 @@ func (a *address) findSocket(file string) string {
 		return "localhost"
 	}
 	return folder
+}
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
 }
 
 func inHome(name, onWindows string) string {

@@ -102,7 +102,7 @@ func (a *address) set(name, value string) error {
 	case "searchpath", "currentschema", "schemasearchpath":
 		a.searchPath = splitSearchPath(value)
 	case "options":
-		return a.setOptions(value)
+		a.setOptions(value)
 	case "connecttimeout", "connectiontimeout":
 		seconds, _ := strconv.ParseInt(value, 10, 32)
 		a.timeout = time.Duration(max(seconds, 0)) * time.Second
@@ -142,17 +142,13 @@ var (
 	pathItem     = regexp.MustCompile(`"(?:[^"]|"")*"|[^\s,]+`)
 )
 
-// setOptions reads libpq's "-c name=value". A read makes its own settings, so few of these matter.
-func (a *address) setOptions(options string) error {
+// setOptions reads libpq's "-c name=value". A read makes its own settings, so only the search path matters.
+func (a *address) setOptions(options string) {
 	for _, option := range serverOption.FindAllStringSubmatch(options, -1) {
-		switch plainName(option[1]) {
-		case "searchpath":
+		if plainName(option[1]) == "searchpath" {
 			a.searchPath = splitSearchPath(backslashed.ReplaceAllString(option[2], "$1"))
-		case "role":
-			return errors.New("options cannot set a role: remove that, and sign in as an account that has the role's rights")
 		}
 	}
-	return nil
 }
 
 func splitSearchPath(setting string) (path []string) {
