@@ -83,6 +83,18 @@ func (a *Answer) Whole() (lines []string) {
 	return lines
 }
 
+// NoteGap adds a gap, which may be empty, to an answer, or to the error that something was not found. It returns the error.
+func NoteGap(a *Answer, err error, gap string) error {
+	switch {
+	case gap == "":
+	case err == nil:
+		a.Head = append(a.Head, "gap: "+gap)
+	case fault.Is(err, fault.NotFound):
+		return fmt.Errorf("%w\ngap: %s", err, report.OneLine(gap))
+	}
+	return err
+}
+
 // add keeps a name from starting a line of its own.
 func (a *Answer) add(format string, args ...any) {
 	a.Lines = append(a.Lines, report.OneLine(fmt.Sprintf(format, args...)))

@@ -9,6 +9,7 @@ import (
 
 	"github.com/schemagate/schemagate/internal/fault"
 	"github.com/schemagate/schemagate/internal/report"
+	"github.com/schemagate/schemagate/internal/schemadoc"
 	"github.com/schemagate/schemagate/sources"
 )
 
@@ -18,6 +19,8 @@ type Describe struct {
 	Table string `json:"table" jsonschema:"A table or view, such as orders or sales.orders."`
 	Reading
 	Paging
+	// Path has the schemas in which a bare name is looked for first.
+	Path []string `json:"-"`
 }
 
 const describeQuery = `query ($connection: String!, $table: String!, $policy: CachePolicy!) {
@@ -106,9 +109,14 @@ func (q Describe) Answer(ctx context.Context, ask Ask) (*Answer, error) {
 			}
 		}
 	}
-	variables := map[string]any{"connection": connection, "table": q.Table, "policy": q.policy()}
-	if err := ask(ctx, describeQuery, variables, &data); err != nil {
-		return nil, err
+	for _, name := range schemadoc.Spellings(q.Table, q.Path) {
+		variables := map[string]any{"connection": connection, "table": name, "policy": q.policy()}
+		if err := ask(ctx, describeQuery, variables, &data); err != nil {
+			return nil, err
+		}
+		if data.Connection.Snapshot == nil || data.Connection.Snapshot.Table.Value != nil {
+			break
+		}
 	}
 	snapshot := data.Connection.Snapshot
 	if snapshot == nil {

@@ -31,17 +31,17 @@ type Program struct {
 }
 
 type commands struct {
-	Serve   serveCommand   `cmd:"" help:"Run the gateway."`
-	Inspect inspectCommand `cmd:"" help:"Print a database's tables and objects, as text, JSON, Markdown or a diagram. Needs no server."`
-	Check   checkCommand   `cmd:"" help:"Print what a migration or a changed dbt project would break, with a gateway or without."`
-	Diff    diffCommand    `cmd:"" help:"Print what differs between two connections or databases."`
-	MCP     mcpCommand     `cmd:"" name:"mcp" help:"Serve a coding assistant over standard input and output, with a gateway or without."`
-	Config  struct {
+	Serve    serveCommand    `cmd:"" help:"Run the gateway."`
+	Inspect  inspectCommand  `cmd:"" help:"Print a database's tables and objects, as text, JSON, Markdown or a diagram. Needs no server."`
+	Check    checkCommand    `cmd:"" help:"Print what a migration or a changed dbt project would break, with a gateway or without."`
+	Diff     diffCommand     `cmd:"" help:"Print what differs between two connections or databases."`
+	Search   searchCommand   `cmd:"" help:"Find tables, fields and other assets by their names and descriptions."`
+	Describe describeCommand `cmd:"" help:"Print a table's fields, keys, indexes, notes and owner."`
+	MCP      mcpCommand      `cmd:"" name:"mcp" help:"Serve a coding assistant over standard input and output, with a gateway or without."`
+	Config   struct {
 		Check configCheckCommand `cmd:"" help:"Report a config file's mistakes, or print its plan."`
 	} `cmd:"" help:"Work with the config file."`
 
-	Search   searchCommand   `cmd:"" group:"Against a running gateway:" help:"Find tables, fields and other assets by their names and descriptions."`
-	Describe describeCommand `cmd:"" group:"Against a running gateway:" help:"Print a table's fields, keys, indexes, notes and owner."`
 	Validate validateCommand `cmd:"" group:"Against a running gateway:" help:"Check a mapping file."`
 	Impact   impactCommand   `cmd:"" group:"Against a running gateway:" help:"Print what breaks if a table or a field is dropped."`
 	Import   struct {

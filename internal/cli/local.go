@@ -5,9 +5,11 @@ import (
 	"errors"
 	"log/slog"
 	"os"
+	"os/signal"
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 
 	"github.com/schemagate/schemagate/internal/answer"
 	"github.com/schemagate/schemagate/internal/auth"
@@ -23,6 +25,7 @@ import (
 
 // local is a gateway for one database that lasts as long as a command. It listens on no port.
 type local struct {
+	database   *ownDatabase
 	gateway    *gateway.Gateway
 	tenant     *catalog.Tenant
 	connection string
@@ -30,13 +33,42 @@ type local struct {
 	cleanups   []func()
 }
 
+// signIn are the flags that go with a database's URL.
+type signIn struct {
+	Password      string `help:"The password, to keep it out of that URL." placeholder:"TEXT"`
+	CACertificate string `name:"ca-certificate" help:"Trust this PEM file's authority for the database." placeholder:"FILE"`
+}
+
+// untilStopped lets a command remove its folder before a signal ends it.
+func untilStopped() (context.Context, func()) {
+	return signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+}
+
+// answerHere puts one question to a gateway of the command's own.
+func (p *Program) answerHere(address string, flags signIn, ask func(context.Context, *local) (*answer.Answer, error)) (*answer.Answer, error) {
+	ctx, stop := untilStopped()
+	defer stop()
+	here, err := startLocal(ctx, p, address, flags)
+	if err != nil {
+		return nil, err
+	}
+	defer here.close()
+	found, err := ask(ctx, here)
+	return found, answer.NoteGap(found, err, here.database.unseen())
+}
+
 // startLocal does not contact the database.
-func startLocal(ctx context.Context, program *Program, db *ownDatabase) (_ *local, err error) {
+func startLocal(ctx context.Context, program *Program, address string, flags signIn) (_ *local, err error) {
+	db, err := program.databaseAt(address, flags.Password, flags.CACertificate)
+	if err != nil {
+		return nil, err
+	}
+	db.heedsPath = true
 	folder, err := os.MkdirTemp("", "schemagate-")
 	if err != nil {
 		return nil, err
 	}
-	l := &local{connection: connectionName(db.Config), cleanups: []func(){func() { _ = os.RemoveAll(folder) }}}
+	l := &local{database: db, connection: connectionName(db.Config), cleanups: []func(){func() { _ = os.RemoveAll(folder) }}}
 	defer func() {
 		if err != nil {
 			l.close()

@@ -1,12 +1,8 @@
 package cli
 
 import (
-	"context"
 	"errors"
 	"io"
-	"os"
-	"os/signal"
-	"syscall"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
@@ -14,9 +10,8 @@ import (
 )
 
 type mcpCommand struct {
-	Database      string `help:"A database's URL, as for inspect, in place of a gateway." placeholder:"URL"`
-	Password      string `help:"The password, to keep it out of that URL." placeholder:"TEXT"`
-	CACertificate string `name:"ca-certificate" help:"Trust this PEM file's authority for the database." placeholder:"FILE"`
+	Database string `help:"A database's URL, as for inspect, in place of a gateway." placeholder:"URL"`
+	signIn
 	remote
 }
 
@@ -25,22 +20,17 @@ type unclosed struct{ io.Writer }
 func (unclosed) Close() error { return nil }
 
 func (c *mcpCommand) Run(program *Program) error {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	ctx, stop := untilStopped()
 	defer stop()
 	options := mcpserver.Options{Version: program.version(), Ask: c.ask}
 	switch {
 	case c.Database != "":
-		db, err := program.databaseAt(c.Database, c.Password, c.CACertificate)
-		if err != nil {
-			return err
-		}
-		db.heedsPath = true
-		local, err := startLocal(ctx, program, db)
+		local, err := startLocal(ctx, program, c.Database, c.signIn)
 		if err != nil {
 			return err
 		}
 		defer local.close()
-		options.Ask, options.Refresh, options.Unseen = local.ask, local.pull, db.unseen
+		options.Ask, options.Refresh, options.Unseen = local.ask, local.pull, local.database.unseen
 	case c.Key == "":
 		return errors.New("name a database with --database URL, or set SCHEMAGATE_KEY for a gateway")
 	}

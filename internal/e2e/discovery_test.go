@@ -131,6 +131,7 @@ func TestOneMappingAcrossEngines(t *testing.T) {
 
 	inspected := run(gatewaytest.Command(t, nil, "inspect", mongo.URL()))
 	contains(t, inspected.Stdout+inspected.Stderr, "natural_person.mother_name", "4 tables")
+	contains(t, schemagate(t, "inspect", mongo.URL(), "emp*").Stdout, "empty (collection", "\n1 table\n")
 }
 
 func TestInspect(t *testing.T) {

@@ -98,6 +98,8 @@ func TestInspectPicksTablesAndShowsObjects(t *testing.T) {
 func TestDocumentsOfEqualSchemasAreEqual(t *testing.T) {
 	server, pagila := testserver.Postgres(t), testserver.Pagila(t)
 	one, other := server.NewDatabase(t, pagila), server.NewDatabase(t, pagila, "insert into public.language (name) values ('Welsh'); analyze")
+	contains(t, schemagate(t, "inspect", one.URL(), "payment").Stdout, "index on 6 partitions: (customer_id)")
+	same(t, gjson.Get(schemagate(t, "inspect", "--json", one.URL(), "payment").Stdout, "tables.0.foreignKeys.#").Int(), 3)
 	for _, format := range []string{"markdown", "mermaid"} {
 		first := schemagate(t, "inspect", "--format", format, one.URL())
 		contains(t, first.Stdout, "film_actor")
@@ -113,7 +115,10 @@ func TestAnAccountThatSeesNothingIsToldItsGrant(t *testing.T) {
 		urlOf(postgres.As("Outsider", "outside")): postgres.Exec, urlOf(mysql.NewAccount(t, "execute")): mysql.Exec,
 	} {
 		var grant string
-		for _, args := range [][]string{{"check", "--database", url, migration}, {"diff", url, url}, {"inspect", "--json", url}, {"inspect", url, "artist"}, {"inspect", url}} {
+		for _, args := range [][]string{
+			{"check", "--database", url, migration}, {"diff", url, url},
+			{"search", "--database", url}, {"describe", url, "artist"}, {"inspect", "--json", url}, {"inspect", url, "artist"}, {"inspect", url},
+		} {
 			outcome := schemagate(t, args...)
 			same(t, outcome.Code, 2)
 			contains(t, outcome.Stderr, "it sees no table", "to show them: GRANT ")
@@ -133,6 +138,8 @@ func TestAnAccountThatSeesNothingIsToldItsGrant(t *testing.T) {
 	wantOutcome(t, "a part", schemagate(t, "inspect", url), 0, "3 tables\nwarning: "+advice)
 	wantOutcome(t, "a part", schemagate(t, "diff", url, url), 2, "gap: at the first URL, "+advice)
 	contains(t, schemagate(t, "inspect", url, "hr.salary").Stderr, advice)
+	contains(t, schemagate(t, "describe", url, "hr.salary").Stderr, advice)
+	wantOutcome(t, "a part", schemagate(t, "search", "--database", url, "salary"), 1, "0 found.\ngap: "+advice)
 	contains(t, schemagate(t, "inspect", "--format", "markdown", url).Stderr, advice)
 	contains(t, callTool(t, gatewaytest.Command(t, nil, "mcp", "--database", url), "describe", vars{"table": "hr.salary"}), "has no table", "gap: "+advice)
 

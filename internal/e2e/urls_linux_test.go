@@ -26,6 +26,9 @@ func TestWhatWorksInPsqlWorksHere(t *testing.T) {
 		"{tcp}", server.Database("app").Config.Address(), "{ca}", server.Certificates.CAFile, "{home}", home).Replace
 	must(t, os.WriteFile(filepath.Join(home, "services"), []byte(spell("[music]\nhost=127.0.0.1\nport={port}\nuser=app\npassword=pw4711\n")), 0o600))
 
+	must(t, os.MkdirAll(filepath.Join(home, "trusting", ".postgresql"), 0o700))
+	must(t, os.Symlink(server.Certificates.CAFile, filepath.Join(home, "trusting", ".postgresql", "root.crt")))
+
 	psql, worked := testserver.Program(t, "psql", "postgresql"), 0
 	for _, c := range [][]string{
 		{"postgres://app:pw4711@{tcp}"}, {"postgres://app:wrong4711@{tcp}/app"}, {"postgres://app@{tcp}/app"}, {"postgres://app:pw4711@{tcp}/missing"},
@@ -38,6 +41,7 @@ func TestWhatWorksInPsqlWorksHere(t *testing.T) {
 		{"postgres://app:pw4711@/app?host={dir}&port={port}"}, {"postgres://app:pw4711@{%dir}:{port}/app?sslmode=require"}, {"postgres://app:pw4711@/app?host={home}"},
 		{"host=127.0.0.1 port = {port} user=odd password='a#b?c:[4711] +&' dbname=app"}, {`host={dir} port={port} user=odd password=a#b?c:[4711]\ +& dbname=app`},
 		{"postgresql://", "PGHOST={dir}", "PGPORT={port}", "PGUSER=app", "PGPASSWORD=pw4711"}, {"postgres://app@{tcp}/app", "PGPASSFILE={home}/pgpass"},
+		{"postgres://plain:pw4711@{tcp}/app", "PGSSLROOTCERT={ca}"}, {"postgres://app:pw4711@{tcp}/app?sslmode=verify-ca", "HOME={home}/trusting"},
 		{"postgres://plain:pw4711@{tcp}/app", "PGSSLMODE=require"}, {"service=music", "PGSERVICEFILE={home}/services"},
 	} {
 		address, env := spell(c[0]), strings.Fields(spell("HOME={home} PGPASSFILE={home}/none "+strings.Join(c[1:], " ")))
@@ -54,7 +58,7 @@ func TestWhatWorksInPsqlWorksHere(t *testing.T) {
 		}
 		lacks(t, outcome.Stderr, "4711")
 	}
-	same(t, worked, 16)
+	same(t, worked, 18)
 
 	socket := spell(`DATABASE_URL="postgresql://app:pw4711@localhost:{port}/app?host={dir}&schema=sales"`)
 	server.Database("app").Exec(t, "create view priced as select price from sales.album")
@@ -63,6 +67,10 @@ func TestWhatWorksInPsqlWorksHere(t *testing.T) {
 	wantOutcome(t, "check", schemagate(t, "check", "--database", socket, drop), 1, "trigger touched")
 	wantOutcome(t, "a path", schemagate(t, "check", "--database", spell("postgres://app:pw4711@{tcp}/app?options=-csearch_path%3Dsales,public"), both), 0)
 	wantOutcome(t, "diff", schemagate(t, "diff", socket, spell("host=127.0.0.1 port={port} user=app password=pw4711")), 0, "No differences.")
+	wantOutcome(t, "a misplaced URL", schemagate(t, "search", socket, "album"), 2, "put --database before it")
+	wantOutcome(t, "search", schemagate(t, "search", "--database", socket, "album"), 0, "table sales.album in app")
+	wantOutcome(t, "describe", schemagate(t, "describe", socket, "album"), 0, "table sales.album in app", "referred to by")
+	wantOutcome(t, "describe", schemagate(t, "describe", socket, "albums"), 2, `has no table "albums"; did you mean "sales.album"?`)
 	mcp := func() *exec.Cmd { return gatewaytest.Command(t, nil, "mcp", "--database", socket) }
 	contains(t, callTool(t, mcp(), "search", vars{"text": "album"}), "table sales.album in app")
 	contains(t, callTool(t, mcp(), "check_sql", vars{"sql": "select price from album"}), "Every table and column is found")

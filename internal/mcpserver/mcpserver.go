@@ -4,15 +4,12 @@ package mcpserver
 import (
 	"context"
 	"errors"
-	"fmt"
 	"reflect"
 
 	"github.com/google/jsonschema-go/jsonschema"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/schemagate/schemagate/internal/answer"
-	"github.com/schemagate/schemagate/internal/fault"
-	"github.com/schemagate/schemagate/internal/report"
 	"github.com/schemagate/schemagate/resolvers"
 )
 
@@ -100,25 +97,13 @@ func add[Q question](t *tools, name string, recorded bool, description string) {
 				return nil, nil, err
 			}
 		}
-		a, err := t.answer(ctx, q)
+		a, err := q.Answer(ctx, t.Ask)
+		if t.Unseen != nil {
+			err = answer.NoteGap(a, err, t.Unseen())
+		}
 		if err != nil {
 			return nil, nil, err
 		}
 		return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: a.Page(q.From())}}}, nil, nil
 	})
-}
-
-func (t *tools) answer(ctx context.Context, q question) (*answer.Answer, error) {
-	a, err := q.Answer(ctx, t.Ask)
-	if t.Unseen == nil || t.Unseen() == "" {
-		return a, err
-	}
-	gap := report.OneLine("gap: " + t.Unseen())
-	if fault.Is(err, fault.NotFound) {
-		return nil, fmt.Errorf("%w\n%s", err, gap)
-	} else if err != nil {
-		return nil, err
-	}
-	a.Head = append(a.Head, gap)
-	return a, nil
 }
