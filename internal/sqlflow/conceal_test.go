@@ -157,3 +157,11 @@ func TestAnOptionCalledDelimiterIsNotMySQLsCommand(t *testing.T) {
 		t.Fatalf("it is stored as %s", data)
 	}
 }
+
+func TestAPathInSparksSQLIsNotKeptWhereHiveIsGuessed(t *testing.T) {
+	for _, sql := range []string{"select id from delta.`/mnt/secret`", "select id from delta.`/mnt/secret` what is this"} {
+		if _, data := stored(t, sqlflow.ParseGuessed("HIVE", sql)); strings.Contains(data, "secret") {
+			t.Errorf("%s is stored as %s", sql, data)
+		}
+	}
+}

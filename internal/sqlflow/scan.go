@@ -85,7 +85,7 @@ func (s *tableScan) table(i int, written bool) {
 		i++
 	}
 	parts, next := s.tokens.Name(i)
-	if len(parts) > 0 && strings.Contains(parts[len(parts)-1].Text, "/") && s.dialect.FilesInFrom {
+	if len(parts) > 0 && strings.Contains(parts[len(parts)-1].Text, "/") && s.dialect.Lake {
 		return
 	}
 	if len(parts) == 0 || len(parts) == 1 && clauses.Has(parts[0]) || !written && s.tokens.At(next).Is("(") {

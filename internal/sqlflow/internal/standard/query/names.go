@@ -115,9 +115,9 @@ func (p *Parser) TableName() model.Name {
 	return name
 }
 
-// seesFiles is for parquet.`/a/b`.
+// seesFiles is for parquet.`/a/b`. Spark's SQL may be taken for that of another engine of its lake.
 func (p *Parser) seesFiles() bool {
-	return p.Dialect.FilesInFrom && p.Is(1, ".") && p.Token(2).Kind == lex.Quoted && strings.Contains(p.Token(2).Text, "/")
+	return p.Dialect.Lake && p.Is(1, ".") && p.Token(2).Kind == lex.Quoted && strings.Contains(p.Token(2).Text, "/")
 }
 
 // pathPart is part, where my-project and events_* need no quotes.
