@@ -57,9 +57,10 @@ func (all Databases) Table(name Name) Table {
 		return db.RecordedTable(table.TableID)
 	}
 	// PostgreSQL's producers give a name as the catalog has it, so it is not folded.
-	if rules.Tables == sources.IgnoreCase {
+	switch rules.Tables {
+	case sources.IgnoreCase:
 		found.ID = found.Folded
-	} else if rules.Tables == sources.FoldUpper {
+	case sources.FoldUpper:
 		found.ID = sources.TableID{Namespace: upperUnless(name.schema.Quoted, id.Namespace), Name: upperUnless(name.table.Quoted, id.Name)}
 	}
 	return found
