@@ -38,6 +38,10 @@ func (s *Service) followRenames(connection *Connection, earlier, fresh *sources.
 		for was, is := range renames.Tables {
 			f.formerTables[is] = was
 		}
+		f.takenFields = map[notes.Field]bool{}
+		for was, name := range renames.Fields {
+			f.takenFields[notes.Field{Table: was.Table, Name: name}] = true
+		}
 		return f.follow(ctx, func(at *location) (renamed bool) {
 			if len(at.steps) == 1 {
 				at.steps[0], renamed = renames.Fields[notes.Field{Table: at.table, Name: at.steps[0]}]
@@ -53,21 +57,31 @@ type follower struct {
 	book          notes.Book
 	before, after *Snapshot
 	readAt        time.Time
-	// formerTables is set once the annotations are under their tables' new names.
+	// These are set once the annotations are under their tables' new names.
 	formerTables map[sources.TableID]sources.TableID
+	takenFields  map[notes.Field]bool
 }
 
 func (f follower) follow(ctx context.Context, rename func(*location) bool) error {
 	return f.book.Follow(ctx, f.readAt, func(urn asset.URN) *notes.Move {
-		to, ok := parseLocation(urn)
-		if !ok || to.connectionID != f.book.ConnectionID || !rename(&to) || to.urn() == urn {
+		from, ok := parseLocation(urn)
+		if !ok || from.connectionID != f.book.ConnectionID {
 			return nil
 		}
-		from, _ := parseLocation(urn)
-		succeeded := from.in(f.after) != nil
-		namesake := to
-		namesake.table = cmp.Or(f.formerTables[to.table], to.table)
-		// Tools rebuild a table beside the old one, which they rename and keep for a while.
-		return &notes.Move{To: to.urn(), Replaces: namesake.in(f.before) != nil, Succeeded: succeeded, Rebuilt: succeeded && from.table != to.table}
+		if to, _ := parseLocation(urn); rename(&to) && to.urn() != urn {
+			succeeded := from.in(f.after) != nil
+			// Tools rebuild a table beside the old one, which they rename and keep for a while.
+			return &notes.Move{To: to.urn(), Replaces: f.existed(to), Succeeded: succeeded, Rebuilt: succeeded && from.table != to.table}
+		}
+		if len(from.steps) == 1 && f.takenFields[notes.Field{Table: from.table, Name: from.steps[0]}] {
+			return &notes.Move{Replaces: f.existed(from)}
+		}
+		return nil
 	})
+}
+
+// existed reports whether something had this name before the renames.
+func (f follower) existed(at location) bool {
+	at.table = cmp.Or(f.formerTables[at.table], at.table)
+	return at.in(f.before) != nil
 }

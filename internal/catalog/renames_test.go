@@ -26,8 +26,12 @@ func TestANoteFollowsItsAsset(t *testing.T) {
 			map[string]string{"a.x": "a.y a.x"}},
 		{"and does so a read later", "a.x a.y", []string{`alter table a drop x`, `alter table a rename y to x`},
 			map[string]string{"a.x": "a.y a.x"}},
-		{"one without a note finds the name's", "a.x", []string{`alter table a drop x; alter table a rename y to x`},
-			map[string]string{"a.x": "a.x"}},
+		{"one without a note has none", "a.x", []string{`alter table a drop x; alter table a rename y to x`},
+			map[string]string{"a.x": "- a.x"}},
+		{"nor a read later", "a.x", []string{`alter table a drop x`, `alter table a rename y to x`},
+			map[string]string{"a.x": "- a.x"}},
+		{"nor in a renamed table", "a.x", []string{`alter table a drop x; alter table a rename y to x; alter table a rename to c`},
+			map[string]string{"c.x": "- a.x"}},
 		{"columns swap names", "a.x a.y", []string{`alter table a rename x to z; alter table a rename y to x; alter table a rename z to y`},
 			map[string]string{"a.x": "a.y a.x", "a.y": "a.x a.y"}},
 		{"a new column takes a renamed one's name", "a.x", []string{`alter table a rename x to old; alter table a add x int`},
@@ -65,14 +69,17 @@ func TestANoteFollowsItsAsset(t *testing.T) {
 
 func TestANoteWrittenAheadOfTheRenameIsMerged(t *testing.T) {
 	onPostgres(t, func(t *testing.T, f fixture, database *testserver.PostgresDatabase) {
-		f.migrate(t, database, `create table a (x int)`)
+		f.migrate(t, database, `create table a (x int, bare int)`)
 		f.describeAs(t, f.urnOf("a.x"), "before")
-		database.Exec(t, `alter table a rename x to y`)
-		live, err := f.ResolveLive(f.Ctx, f.CurrentView(f.tenant), f.urnOf("a.y"))
-		must(t, err)
-		must(t, f.Annotate(f.Ctx, f.tenant, live, nil, catalog.AnnotationEdit{Description: new("after")}))
+		database.Exec(t, `alter table a rename x to y; alter table a rename bare to z`)
+		for _, name := range []string{"a.y", "a.z"} {
+			live, err := f.ResolveLive(f.Ctx, f.CurrentView(f.tenant), f.urnOf(name))
+			must(t, err)
+			must(t, f.Annotate(f.Ctx, f.tenant, live, nil, catalog.AnnotationEdit{Description: new("after")}))
+		}
 		f.migrate(t, database, `select 1`)
 		f.wantDescription(t, f.urnOf("a.y"), "before\n\nafter")
+		f.wantDescription(t, f.urnOf("a.z"), "after")
 	})
 }
 

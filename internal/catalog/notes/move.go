@@ -11,8 +11,9 @@ import (
 
 // Move is what became of an asset's name between two reads.
 type Move struct {
+	// To is empty where the asset is gone, and a renamed one has taken its name.
 	To asset.URN
-	// Replaces is set where another asset had the new name.
+	// Replaces is set where another asset had the name that was taken.
 	Replaces bool
 	// Succeeded is set where another asset has the old name now, and Rebuilt where that is
 	// likely to be this one made anew.
@@ -27,9 +28,22 @@ func (b Book) Follow(ctx context.Context, readAt time.Time, moveOf func(asset.UR
 		return err
 	}
 	moves, arrivals := map[asset.URN]*Move{}, map[asset.URN]bool{}
-	for urn := range all {
-		if move := moveOf(urn); move != nil {
+	displaced := map[asset.URN]*Annotation{}
+	for urn, annotation := range all {
+		switch move := moveOf(urn); {
+		case move == nil:
+		case move.To != "":
 			moves[urn], arrivals[move.To] = move, true
+		case !move.describesNewcomer(annotation, readAt):
+			displaced[urn] = annotation
+		}
+	}
+	for urn, annotation := range displaced {
+		if arrivals[urn] {
+			continue
+		}
+		if err := b.retire(ctx, urn, annotation); err != nil {
+			return err
 		}
 	}
 	order := slices.Sorted(maps.Keys(moves))
@@ -51,8 +65,7 @@ func (b Book) Follow(ctx context.Context, readAt time.Time, moveOf func(asset.UR
 			if err := b.remember(ctx, to, there); err != nil {
 				return err
 			}
-			// Someone who read the source live has described this very asset under its new name.
-			if !moves[from].Replaces && there.UpdatedAt.After(readAt) {
+			if moves[from].describesNewcomer(there, readAt) {
 				moving.Merge(there)
 			}
 		}
@@ -61,6 +74,19 @@ func (b Book) Follow(ctx context.Context, readAt time.Time, moveOf func(asset.UR
 		}
 	}
 	return nil
+}
+
+// describesNewcomer reports whether someone who read the source live has described the asset under its new name.
+func (m *Move) describesNewcomer(underNewName *Annotation, readAt time.Time) bool {
+	return !m.Replaces && underNewName.UpdatedAt.After(readAt)
+}
+
+// retire leaves an annotation in its name's history alone.
+func (b Book) retire(ctx context.Context, urn asset.URN, annotation *Annotation) error {
+	if err := b.Store.DeleteAnnotation(ctx, b.TenantID, urn); err != nil {
+		return err
+	}
+	return b.remember(ctx, urn, annotation)
 }
 
 // leave clears an old name, unless a rebuilt asset has nothing better. refilled is set where another annotation is coming.
