@@ -3,8 +3,10 @@
 package detail
 
 import (
+	"regexp"
 	"slices"
 	"sort"
+	"strconv"
 	"strings"
 
 	"github.com/schemagate/schemagate/internal/catalog"
@@ -106,9 +108,24 @@ func Indexes(t *catalog.Table) []*Index {
 	return collect(t, object.Indexes, func(i *object.Index) *Index {
 		return &Index{
 			Name: i.Name, Partition: t.Snapshot.PartitionLabel(i.Partition), Method: i.Method, Predicate: i.Predicate.Text,
-			Keys: i.KeyTexts(), Unique: i.Unique, Valid: !i.Invalid,
+			Keys: orderedKeys(i), Unique: i.Unique, Valid: !i.Invalid,
 		}
 	})
+}
+
+// keyOrder finds a key's place and its order among an index's options. A class of operators may stand between them.
+var keyOrder = regexp.MustCompile(`(?:KEY|key) (\d+) (?:[^\s,]+ )??(DESC NULLS LAST|DESC|NULLS FIRST)`)
+
+// orderedKeys are as in "due_on DESC".
+func orderedKeys(index *object.Index) []string {
+	keys := index.KeyTexts()
+	options, _, _ := strings.Cut(index.Options, "INCLUDE (")
+	for _, match := range keyOrder.FindAllStringSubmatch(options, -1) {
+		if place, _ := strconv.Atoi(match[1]); place >= 1 && place <= len(keys) {
+			keys[place-1] += " " + match[2]
+		}
+	}
+	return keys
 }
 
 // Constraints leaves out keys.
