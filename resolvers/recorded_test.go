@@ -172,3 +172,31 @@ func TestWhatAnExcludedTableOrViewDependsOnGivesAGap(t *testing.T) {
 		})
 	}
 }
+
+func TestAMappingThatIsValidLiveIsNotSavedAsBroken(t *testing.T) {
+	admin := gatewaytest.Start(t).NewTenant("acme")
+	database := testserver.Postgres(t).NewDatabase(t, shop)
+	admin.Connect("db", database.Config)
+	admin.Pull("db")
+	save := func(name, table, field string) (valid bool, pulls int) {
+		saved := admin.Must(`mutation ($name: String!, $fields: MappedFields!) { saveMapping(name: $name, input: {mappedFields: $fields}) { validation { valid } } }`,
+			vars{"name": name, "fields": vars{"db": vars{table: []string{field}}}})
+		return saved.Get("saveMapping.validation.valid").Bool(), len(admin.Must(`{ connection(name: "db") { pullRuns { id } } }`).Get("connection.pullRuns").Array())
+	}
+	for _, step := range []struct {
+		migration, name, table, field string
+		valid                         bool
+		pulls                         int
+	}{
+		{`alter table users add coupon text`, "known", "users", "id", true, 1},
+		{`select 1`, "misspelt", "users", "copon", false, 1},
+		{`select 1`, "coupons", "users", "coupon", true, 2},
+		{`create table later (id int)`, "later", "later", "id", true, 3},
+		{`alter table users add copon text`, "misspelt", "users", "copon", false, 3},
+	} {
+		database.Exec(t, step.migration)
+		if valid, pulls := save(step.name, step.table, step.field); valid != step.valid || pulls != step.pulls {
+			t.Errorf("%+v: valid is %t after %d pulls", step, valid, pulls)
+		}
+	}
+}

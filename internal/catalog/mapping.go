@@ -58,6 +58,12 @@ func (s *Service) SaveMapping(ctx context.Context, tenant *Tenant, mapping *Mapp
 	return err
 }
 
+// HasMapping reports whether just these fields are saved under the name.
+func (s *Service) HasMapping(ctx context.Context, tenant *Tenant, name string, fields sources.Mapping) (bool, error) {
+	saved, err := s.store.Mapping(ctx, tenant.ID, name)
+	return saved != nil && SameJSON(saved.Fields, fields), err
+}
+
 // PatchMapping keeps a mapping, valid or not.
 func (s *Service) PatchMapping(ctx context.Context, tenant *Tenant, name string, patch MappingPatch) (*Mapping, error) {
 	mapping := &Mapping{Name: name, Fields: patch.Fields, Owner: strings.TrimSpace(*cmp.Or(patch.Owner, new("")))}

@@ -100,11 +100,6 @@ func (r Reader) AnnotationHistory(ctx context.Context, urn asset.URN, limit int)
 	return r.services.Catalog.AnnotationHistory(ctx, r.tenant, of, graph.FormerURNs(of), limit)
 }
 
-// SaveMapping keeps a mapping, valid or not.
-func (e Editor) SaveMapping(ctx context.Context, name string, patch catalog.MappingPatch) (*catalog.Mapping, error) {
-	return e.services.Catalog.PatchMapping(ctx, e.tenant, name, patch)
-}
-
 // Annotate edits an asset's annotation, and returns the asset.
 func (e Editor) Annotate(ctx context.Context, urn asset.URN, edit catalog.AnnotationEdit) (asset.Asset, error) {
 	target, err := e.Resolve(ctx, urn)
