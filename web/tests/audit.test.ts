@@ -15,3 +15,12 @@ test("/graphql passes graphql-http's audit", async ({ gateway }) => {
   expect(results.filter(({ name }) => name.startsWith("MUST")).length).toBeGreaterThan(10);
   expect(failures.filter((failure) => failure.startsWith("MUST"))).toEqual([]);
 });
+
+test("the bundled libraries' licences are served", async ({ gateway }) => {
+  const text = await (await fetch(`${gateway.url}/assets/licenses.txt`)).text();
+  expect(text).toMatch(/## elkjs.*Eclipse Public License - v 2\.0.*Its source code is available/s);
+  const licences = Array.from(text.matchAll(/^## \S+ - \S+ \((.*)\)$/gm), ([, licence]) => licence);
+  const allowed = /^(MIT|ISC|0BSD|BSD-[23]-Clause|Apache-2\.0|EPL-2\.0 OR .*)$/;
+  expect(licences.length).toBeGreaterThan(50);
+  expect(licences.filter((licence = "") => !allowed.test(licence))).toEqual([]);
+});
