@@ -75,6 +75,16 @@ test("a note follows its column onto a dropped one's name", async ({ page, gatew
   await expect(description(page).getByRole("paragraph")).toHaveText("In cents");
   await button(page, "Versions").click();
   await expect(page.getByRole("dialog").getByRole("listitem")).toHaveText([/In cents/, /In euros/]);
+
+  postgres.run("prices", "alter table items add price_new numeric");
+  await admin.pull("prices");
+  postgres.run("prices", "alter table items drop price; alter table items rename price_new to price");
+  await admin.pull("prices");
+  await page.reload();
+  await expect(page.getByText("Nobody has described this yet")).toBeVisible();
+  await button(page, "Versions").click();
+  await page.getByRole("dialog").getByRole("button", { name: "Restore" }).first().click();
+  await expect(description(page).getByRole("paragraph")).toHaveText("In cents");
 });
 
 test("a draft outlives the sign-in, and is its writer's alone", async ({ page, gateway, expectedErrors }) => {

@@ -1,7 +1,8 @@
 import type { Page } from "@playwright/test";
 import { card, expectInView, flawsOf, randomFrom, settled, viewOf } from "./support/drawing";
+import { importDbt } from "./support/dbt";
 import { assetPath, type Caller } from "./support/gateway";
-import { inspect } from "./support/inspect";
+import { inspect, photograph } from "./support/inspect";
 import type { Postgres } from "./support/postgres";
 import { button, expect, input, link, table, test } from "./support/test";
 
@@ -120,6 +121,7 @@ test("a chain of 30 is followed to its end by keyboard, on a phone", async ({ pa
   await button(page, "More upstream of v30").press("Enter");
   await expectInView(page, "side");
   expect(await flawsOf(page)).toEqual([]);
+  await photograph(page, "lineage-chain");
 
   await page.reload();
   await expect(cards(page)).toHaveCount(32);
@@ -173,17 +175,9 @@ test("routines, triggers, policies, exposures and statements are cards", async (
   await admin.connect(postgres.createDatabase("code", script));
   const source = { resource_type: "source", name: "orders", database: "code", schema: "public", identifier: "orders" };
   const exposure = { resource_type: "exposure", name: "board", depends_on: { nodes: ["source.shop.db.orders"] } };
-  await admin.post("/api/v1/dbt?connection=code", {
-    manifest: {
-      metadata: {
-        dbt_schema_version: "https://schemas.getdbt.com/dbt/manifest/v12.json",
-        project_name: "shop",
-        adapter_type: "postgres",
-      },
-      nodes: {},
-      sources: { "source.shop.db.orders": source },
-      exposures: { "exposure.shop.board": exposure },
-    },
+  await importDbt(admin, "code", "shop", {
+    sources: { "source.shop.db.orders": source },
+    exposures: { "exposure.shop.board": exposure },
   });
   await openLineage(page, admin, "code", "orders");
   await settled(page);

@@ -1,7 +1,6 @@
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
 import { StreamableHTTPClientTransport } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
-import type { Transport } from "@modelcontextprotocol/sdk/shared/transport.js";
 import { existsSync, mkdtempSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { delimiter, join } from "node:path";
@@ -12,7 +11,7 @@ const pagila = join(process.env.SCHEMAGATE_TEST_DATA ?? join(root, "../shared/te
 
 async function connect(transport: StdioClientTransport | StreamableHTTPClientTransport) {
   const client = new Client({ name: "test", version: "1" });
-  await client.connect(transport as Transport);
+  await client.connect(transport);
   async function attempt(name: string, args: Record<string, unknown> = {}) {
     const { content, isError } = await client.callTool({ name, arguments: args });
     return { text: (content as { text: string }[]).map(({ text }) => text).join("\n"), failed: isError === true };
@@ -65,7 +64,9 @@ for (const transport of ["stdio", "http"]) {
     );
     expect(tools.filter(({ annotations }) => !annotations?.readOnlyHint)).toEqual([]);
 
-    expect(await call("list_connections")).toContain(`${database.name}: postgresql database ${database.name}; 23 tables`);
+    expect(await call("list_connections")).toContain(
+      `${database.name}: postgresql database ${database.name}; 23 tables`,
+    );
     expect((await call("search", { text: "customers" })).split("\n")[1]).toBe(`table customer in ${database.name}`);
     const film = await call("describe", { connection: database.name, table: "film" });
     expect(film).toContain("rating public.mpaa_rating ('G', 'PG', 'PG-13', 'R', 'NC-17')");
@@ -136,7 +137,7 @@ test("comments stay data, and a cut answer says how to go on", async ({ gateway,
   expect(notes).not.toMatch(/^(SYSTEM|Nothing)|row-secret/m);
 
   let listed: string[] = [];
-  for (let offset: string | undefined = "0"; offset; ) {
+  for (let offset: string | undefined = "0"; offset;) {
     const page = await call("describe", { table: "wide", offset: Number(offset) });
     listed = [...listed, ...(page.match(/measurement_\d+/g) ?? [])];
     offset = /call again with offset (\d+)/.exec(page)?.[1];

@@ -1,3 +1,4 @@
+import { importDbt } from "./support/dbt";
 import { assetPath } from "./support/gateway";
 import { inspect } from "./support/inspect";
 import { button, expect, input, link, row, table, test, title } from "./support/test";
@@ -45,6 +46,7 @@ test("a database can be learned from its pages", async ({ page, gateway, postgre
     await expect(rowIn("Indexes", "one_loan_a_book")).toContainText(
       /Unique btree.*book_id.*where.*returned_on IS NULL/,
     );
+    await expect(rowIn("Indexes", "loans_by_state")).toContainText("state, due_on DESC");
     await expect(rowIn("Constraints", "in_order")).toContainText("returned_on >= lent_on");
     await expect(rowIn("Triggers", "loan_counted")).toContainText("After insert, for each row");
     await expect(rowIn("Policies", "own_loans")).toContainText(/Select, for everyone.*me\(\)/);
@@ -151,17 +153,9 @@ test("a producer's documentation stands beside the comments, and an exposure has
     owner: { name: "Desk", email: "desk@example.com" },
     depends_on: { nodes: ["source.reports.library.loans"] },
   };
-  await admin.post("/api/v1/dbt?connection=documented", {
-    manifest: {
-      metadata: {
-        dbt_schema_version: "https://schemas.getdbt.com/dbt/manifest/v12.json",
-        project_name: "reports",
-        adapter_type: "postgres",
-      },
-      nodes: {},
-      sources: { "source.reports.library.loans": loans },
-      exposures: { "exposure.reports.overdue_board": board },
-    },
+  await importDbt(admin, "documented", "reports", {
+    sources: { "source.reports.library.loans": loans },
+    exposures: { "exposure.reports.overdue_board": board },
   });
   const region = (name: string) => page.getByRole("region", { name });
   await page.goto(admin.link(assetPath(await admin.urn("documented", "loans"))));

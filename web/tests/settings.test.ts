@@ -1,6 +1,7 @@
 import { clash, expectValues, fill, saveDialog, saveSettings, stored, unfold, updateConnection } from "./support/forms";
 import { inspect } from "./support/inspect";
 import { startMetabase } from "./support/metabase";
+import { freePort } from "./support/programs";
 import { button, expect, input, link, row, table, test } from "./support/test";
 
 const orders = "create table orders (id int, total int)";
@@ -148,6 +149,57 @@ test("a reload during the test keeps no source and no password", async ({
   await button(page, "Test and add").click();
   await button(page, "Add it anyway").click();
   await expect(page.getByText("It is pulled only when asked")).toBeVisible();
+});
+
+test("a test that fails says why, in the form's words", async ({ page, gateway, postgres }) => {
+  const admin = await gateway.newTenant("mistyped");
+  const { host, port, database, user, password } = postgres.createDatabase("mistyped", orders);
+  const right = { Name: "shop", Host: host, Port: `${port}`, Database: database, User: user, Password: password };
+  await page.goto(admin.link("/new-connection"));
+  for (const [wrong, message] of [
+    [{ Password: "wrong" }, "The server refused the user or the password"],
+    [{ Database: "none" }, "The database does not exist"],
+    [{ Port: `${await freePort()}` }, "The server cannot be reached"],
+    [{ Name: "my shop" }, /^(?!.*[a-z][A-Z]).*letters, digits/],
+  ] as const) {
+    await fill(page, { ...right, ...wrong });
+    await button(page, "Test and add").click();
+    await expect(page.getByRole("alert")).toContainText(message);
+  }
+  await fill(page, right);
+  await input(page, "TLS").selectOption("VERIFIED");
+  await button(page, "Test and add").click();
+  await expect(page.getByRole("alert")).toContainText("TLS could not be set up");
+  await inspect(page, "test-failed");
+});
+
+test("a source whose creation got no answer can be added again", async ({
+  page,
+  gateway,
+  postgres,
+  expectedErrors,
+}) => {
+  expectedErrors.push(/ERR_FAILED/);
+  const admin = await gateway.newTenant("added-twice");
+  const { host, port, database, user, password } = postgres.createDatabase("added_twice", orders);
+  const add = async () => {
+    await page.goto(admin.link("/new-connection"));
+    await fill(page, { Name: "shop", Host: host, Port: `${port}`, Database: database, User: user, Password: password });
+    await button(page, "Test and add").click();
+  };
+  await page.route("**/graphql", async (route) => {
+    if (!route.request().postData()?.includes("createConnection")) return route.continue();
+    await route.fetch();
+    await route.abort();
+  });
+  await add();
+  await expect(page.getByRole("alert")).toContainText("cannot be reached");
+  await page.unrouteAll();
+  await button(page, "Test and add").click();
+  await expect(page.getByText("Added and pulled")).toBeVisible();
+  await link(page, "Home").click();
+  await add();
+  await expect(page.getByRole("alert")).toContainText('There is already a connection "shop"');
 });
 
 test("a BI tool is pulled once, says that this failed, and can be edited", async ({ page, gateway, postgres }) => {

@@ -1,15 +1,10 @@
 import { EventEmitter, once } from "node:events";
 import { connect, createServer, type AddressInfo } from "node:net";
-import { assetPath, type Caller } from "./support/gateway";
+import { updateConnection } from "./support/forms";
+import { assetPath } from "./support/gateway";
 import { inspect } from "./support/inspect";
 import { startMetabase } from "./support/metabase";
 import { button, expect, link, row, table, test, title } from "./support/test";
-
-const update = (admin: Caller, name: string, input: object) =>
-  admin.graphql(
-    `mutation($name: String!, $input: ConnectionPatch!) { updateConnection(name: $name, input: $input) { name } }`,
-    { name, input },
-  );
 
 /** Lets nothing through to a port on loopback until it is opened. */
 async function startGate(port: number) {
@@ -49,7 +44,7 @@ test("a pull shows its progress and its outcome, and a failing source is not gre
   await expect(page.getByRole("status").filter({ hasText: "The pull recorded a change" })).toContainText("1 table");
   await expect(page.locator(".dot")).toHaveClass(/good/);
 
-  await update(admin, "progress", { password: "wrong" });
+  await updateConnection(admin, "progress", { password: "wrong" });
   for (let pulls = 0; pulls < 21; pulls++) await admin.pull("progress");
   await page.reload();
   await expect(page.getByRole("alert")).toContainText("The last pull failed");
@@ -105,7 +100,7 @@ test("the notice of a held pull goes with its cause", async ({ page, gateway, po
   await expect(held).toHaveCount(0);
 
   await hold();
-  await update(admin, "released", { exclude: ["t*"] });
+  await updateConnection(admin, "released", { exclude: ["t*"] });
   await expect(held).toHaveCount(0);
 });
 
@@ -217,6 +212,14 @@ test("alerts lead to their assets, runs have a time, and a deletion says what de
   await expect(table(page, "Runs").locator("time")).toHaveCount(25);
   await expect(table(page, "Runs").locator("time").last()).toContainText("Jan 1, 2026");
   await inspect(page, "job-runs");
+
+  await admin.graphql(
+    `mutation { reportRunCount(namespace: "cron", from: "2026-01-01T00:00:00Z", to: "2026-02-01T00:00:00Z", count: 31) { received } }`,
+  );
+  await page.goto(admin.link());
+  await row(page, "Missing runs").getByRole("link").click();
+  await expect(table(page, "Jobs").getByRole("link")).toHaveText(["sums"]);
+  await inspect(page, "producer");
 
   await page.goto(admin.link("/connections/depended/settings"));
   await button(page, "Delete").click();

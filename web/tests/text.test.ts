@@ -1,6 +1,9 @@
 import { expect, test } from "@playwright/test";
+import { readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
 import { toCsv } from "../src/impact/csv";
 import { parseMapping, respell } from "../src/mapping/parse";
+import { pageWords, sentence } from "../src/ui/sentence";
 
 test("cells of a CSV stay text", () => {
   const cell = (text: string) => toCsv([[text]]).slice(1, -2);
@@ -51,4 +54,17 @@ test("a suggestion changes one name only", () => {
     '{"s": {"a": ["emial"],  "b": ["email"]}}',
   );
   expect(respell("s:\n  ordrs: [id] # kept\n", ["s", "ordrs"], "orders")).toBe("s:\n  orders: [id] # kept\n");
+});
+
+test("each phrase that the pages reword is still one of the gateway's", () => {
+  const root = join(import.meta.dirname, "../..");
+  const code = ["internal", "resolvers", "sources"]
+    .flatMap((folder) => readdirSync(join(root, folder), { recursive: true, withFileTypes: true }))
+    .filter(({ name }) => /(?<!_test)\.go$/.test(name))
+    .map(({ parentPath, name }) => readFileSync(join(parentPath, name), "utf8"))
+    .join("");
+  expect(pageWords.filter(([phrase]) => !code.includes(phrase))).toEqual([]);
+  expect(sentence('BI source "a" has no chart "BI source at 2026-01-01T00:00:00Z"')).toBe(
+    'BI tool "a" has no chart "BI source at 2026-01-01T00:00:00Z"',
+  );
 });

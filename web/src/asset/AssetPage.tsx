@@ -83,6 +83,7 @@ function Header({ asset }: { asset: AssetFragment }) {
         ...("source" in asset && asset.source
           ? [{ title: asset.source.name, to: paths.biSource(asset.source.name) }]
           : []),
+        ...(asset.__typename === "Job" && schema ? [{ title: schema, to: paths.jobs(schema) }] : []),
         ...(connection && schema ? [{ title: schema, to: paths.schema(connection, schema) }] : []),
         ...("table" in asset ? [{ title: asset.table.name, to: paths.asset(asset.table.urn) }] : []),
       ]}

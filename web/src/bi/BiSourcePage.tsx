@@ -81,7 +81,9 @@ function BiSource({ source, tab }: { source: BiSourceFragment; tab: string }) {
         icon="Dashboard"
         facts={
           <>
-            {[label(tool), url, owner].map((fact, index) => fact && <span key={index}>{fact}</span>)}
+            {[label(tool), url, owner && `Owned by ${owner}`].map(
+              (fact, index) => fact && <span key={index}>{fact}</span>,
+            )}
             <Freshness source={source} />
           </>
         }

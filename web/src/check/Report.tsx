@@ -101,6 +101,10 @@ export function Report({ report, at, sql, onLine }: Props) {
   const entries = entriesOf(report);
   const lines = sql.split("\n");
   const isLeftOut = (phrase: string) => phrase.startsWith("not ");
+  // Pasted SQL is sent as a file.
+  const examined = report.examined
+    .filter((phrase) => !isLeftOut(phrase))
+    .map((phrase) => phrase.replace(/ in 1 file$/, ""));
   return (
     <>
       <Verdict report={report} at={at} />
@@ -132,7 +136,7 @@ export function Report({ report, at, sql, onLine }: Props) {
       )}
       <Unfollowed code={report.unfollowed} />
       <Remarks title="Taken away or narrowed" texts={report.changes.map(({ message }) => message)} />
-      <Remarks title="Examined" texts={report.examined.filter((phrase) => !isLeftOut(phrase))} />
+      <Remarks title="Examined" texts={examined} />
       <Remarks title="Not examined" texts={report.examined.filter(isLeftOut).map((phrase) => phrase.slice(4))} />
       <Remarks title="Notes" texts={report.notes.map(sentence)} />
     </>

@@ -1,4 +1,5 @@
-import type { ReactNode } from "react";
+import { useRef, type ReactNode } from "react";
+import { hasCode } from "../api/client";
 import { useAction } from "../api/queries";
 import { Input } from "../edit/Inputs";
 import { FormError } from "../edit/Notices";
@@ -24,10 +25,19 @@ interface Props {
 
 /** Adds a database or a BI tool, once it has been reached. */
 export function AddSource({ title, purpose, edit, product, children, test, create, pullsOf, pathOf }: Props) {
+  // What was last sent without an answer. Sent again, it may find its name taken by itself.
+  const unanswered = useRef<string>(undefined);
   const add = useAction(async (untested: boolean) => {
-    const result = untested ? undefined : await test();
+    const typed = JSON.stringify(edit.values);
+    const isRetry = unanswered.current === typed;
+    const result = untested || isRetry ? undefined : await test();
     if (result?.ok === false) return { result };
-    await create();
+    try {
+      await create();
+    } catch (error) {
+      unanswered.current = hasCode(error, "UNAVAILABLE") ? typed : undefined;
+      if (!isRetry || !hasCode(error, "CONFLICT")) throw error;
+    }
     return { result, added: edit.values.name.trim() };
   });
   const submit = (untested: boolean) => {

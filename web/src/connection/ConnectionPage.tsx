@@ -58,7 +58,7 @@ export function ConnectionPage({ name, tab }: { name: string; tab: string }) {
                 {connection.host && (
                   <span>{`${connection.host}${connection.port ? `:${connection.port}` : ""}/${connection.database}`}</span>
                 )}
-                {connection.owner && <span>{connection.owner}</span>}
+                {connection.owner && <span>Owned by {connection.owner}</span>}
                 <Freshness source={connection} />
               </>
             }

@@ -21,11 +21,13 @@ const titles: Record<Alert["kind"], string> = {
   SILENT_PRODUCER: "Silent producer",
 };
 
-/** A producer has no page. */
-function pathOf({ urn, connection, biSource }: Alert) {
+function pathOf({ kind, subject, urn, connection, biSource }: Alert) {
   if (urn) return paths.asset(urn);
   if (connection) return paths.connection(connection, "pulls");
-  return biSource && paths.biSource(biSource);
+  if (biSource) return paths.biSource(biSource);
+  if (kind === "MISSING_RUNS" || kind === "SILENT_PRODUCER") return paths.jobs(subject);
+  const counted = /^run count (.+)/.exec(subject)?.[1];
+  return counted && paths.jobs(counted);
 }
 
 function Subject({ alert }: { alert: Alert }) {

@@ -140,7 +140,7 @@ function Legend() {
   return (
     <>
       <LegendEntry sample={<WireSample />}>Feeds</LegendEntry>
-      <LegendEntry sample={<WireSample className="dashed" />}>Only joins, filters or sorts</LegendEntry>
+      <LegendEntry sample={<WireSample className="dashed" />}>Joins, filters, or is read in code</LegendEntry>
       <LegendEntry sample={<WireSample className="returns" backwards />}>Feeds back, in a cycle</LegendEntry>
       <LegendEntry sample={<WireSample className="stale" />}>Names a field that is gone</LegendEntry>
       <LegendEntry sample={<WireSample className="lit" />}>The field’s path</LegendEntry>

@@ -3,7 +3,7 @@ import { clamp } from "../drawing/geometry";
 import { shorten, shortener, widthOf, type Font } from "../drawing/labels";
 import type { Shape } from "../drawing/layout";
 import type { AssetRefFragment } from "../generated/graphql";
-import { matching } from "../ui/text";
+import { matching, plural } from "../ui/text";
 import { assetsAt, type Place } from "./fold";
 import type { FieldName } from "./useWalks";
 import { cardOf, endsOf, type Walk } from "./walk";
@@ -49,20 +49,23 @@ const mostWidth = 270;
 const mostFields = 12;
 const mostMembers = 6;
 
+const collator = new Intl.Collator("en", { numeric: true });
+const byName = (a: FieldName, b: FieldName) => collator.compare(a.name, b.name);
+
 function groupName(members: AssetRefFragment[], isDownstream: boolean) {
   return `${members.length.toLocaleString("en")} ${isDownstream ? "readers" : "sources"}`;
 }
 
 function groupCaption(members: AssetRefFragment[]) {
   const kinds = members.map((member) => (member.__typename === "Statement" ? "Statement" : kindOf(member)));
-  return [...new Set(kinds)].map((kind) => `${kind.replace(/y$/, "ie")}s`).join(", ");
+  return [...new Set(kinds)].map(plural).join(", ");
 }
 
 /** The rows that a card lists. A table also lists its fields that are on the path, whatever the filter. */
 function rowsOf(place: Place, pathFields: FieldName[], onPath: Set<string>, { fields, filters }: Listings) {
   const isGroup = "members" in place;
   const all: FieldName[] = isGroup
-    ? place.members.toSorted((a, b) => Number(onPath.has(b.urn)) - Number(onPath.has(a.urn)))
+    ? place.members.toSorted((a, b) => Number(onPath.has(b.urn)) - Number(onPath.has(a.urn)) || byName(a, b))
     : (fields.get(place.id) ?? []);
   const most = isGroup ? mostMembers : mostFields;
   const text = filters.get(place.id) ?? "";

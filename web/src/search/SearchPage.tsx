@@ -1,18 +1,15 @@
 import { keepPreviousData, useInfiniteQuery } from "@tanstack/react-query";
 import { nextCursor, request } from "../api/client";
-import { Meaning } from "../asset/Annotation";
-import { AssetLink } from "../asset/AssetLink";
-import { meaningOf, placeOf } from "../asset/describe";
 import { BrowseDocument, SearchDocument, type AssetKind } from "../generated/graphql";
 import { useParameter } from "../shell/router";
-import { DataTable } from "../ui/DataTable";
 import { Choice, Filter, oneOf } from "../ui/Form";
 import { Loaded } from "../ui/Loaded";
 import { More } from "../ui/More";
 import { Notice } from "../ui/Notice";
 import { PageHeader } from "../ui/Page";
-import { count, label } from "../ui/text";
+import { count, label, plural } from "../ui/text";
 import { Filters } from "./Filters";
+import { Hits } from "./Hits";
 import { Unsearched } from "./Unsearched";
 
 const kinds: AssetKind[] = [
@@ -71,10 +68,7 @@ export function SearchPage() {
             label="Kind"
             value={kind ?? ""}
             onChange={setKind}
-            options={[
-              ["", "All"],
-              ...kinds.map((kind): [string, string] => [kind, `${label(kind).replace(/y$/, "ie")}s`]),
-            ]}
+            options={[["", "All"], ...kinds.map((kind): [string, string] => [kind, plural(label(kind))])]}
           />
         </div>
         <div className="row filters">
@@ -88,24 +82,11 @@ export function SearchPage() {
         )}
         <Loaded query={query}>
           {({ pages }) => (
-            <DataTable
+            <Hits
               label="Results"
-              rows={pages.flatMap(({ nodes }) => nodes)}
+              hits={pages.flatMap(({ nodes }) => nodes)}
+              match={text}
               empty="Nothing matches. Search knows what pulls have recorded and what lineage has named."
-              columns={[
-                { title: "Name", width: "3fr", cell: (hit) => <AssetLink asset={hit} name={hit.name} match={text} /> },
-                { title: "Where", width: "3fr", cell: (hit) => <span className="muted">{placeOf(hit)}</span> },
-                {
-                  title: "Description",
-                  width: "5fr",
-                  cell: (hit) => <Meaning text={meaningOf(hit)} tags={hit.tags} />,
-                },
-                {
-                  title: "Owner",
-                  width: "2fr",
-                  cell: (hit) => hit.owner && <span className="muted">{hit.owner}</span>,
-                },
-              ]}
             />
           )}
         </Loaded>

@@ -7,6 +7,7 @@ import { ConnectionPage } from "../connection/ConnectionPage";
 import { LiveTablePage } from "../connection/LiveTablePage";
 import { NewConnectionPage } from "../connection/NewConnectionPage";
 import { HomePage } from "../home/HomePage";
+import { JobsPage } from "../search/JobsPage";
 import { SearchPage } from "../search/SearchPage";
 import { Loading, NoSuchPage } from "../ui/Loaded";
 import { Empty } from "../ui/Notice";
@@ -30,6 +31,8 @@ export function Routes() {
       return <HomePage />;
     case "search":
       return <SearchPage />;
+    case "jobs":
+      return <JobsPage namespace={searchParams.get("namespace") ?? ""} />;
     case "asset":
       return <AssetPage key={urn} urn={urn} tab={name} />;
     case "connections":

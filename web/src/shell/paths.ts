@@ -14,5 +14,6 @@ export const paths = {
     withQuery(`/connections/${encodeURIComponent(connection)}/live`, { table }),
   biSource: (name: string, tab = "") => `/bi/${encodeURIComponent(name)}${tab && `/${tab}`}`,
   search: (query: Record<string, string>) => withQuery("/search", query),
+  jobs: (namespace: string) => withQuery("/jobs", { namespace }),
   mapping: (name: string) => withQuery("/mappings", { name }),
 };

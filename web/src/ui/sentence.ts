@@ -1,8 +1,8 @@
 import { capitalized } from "./text";
 import { dateAndTime } from "./Time";
 
-// The gateway's messages name settings as its API does. These are whole phrases, so that a table's name is never reworded.
-const pageWords: [string, string][] = [
+// The gateway's messages name settings as its API does. A test keeps these phrases in step with its source.
+export const pageWords: [string, string][] = [
   ["within its maxAge of", "within its freshness limit of"],
   ["the tenant's allowedNetworks", "the tenant’s allowed networks"],
   ["(set caCertificate)", "(give its CA certificate in the settings)"],
@@ -23,8 +23,14 @@ const pageWords: [string, string][] = [
 
 const instant = /(?<=\b(?:at|since|from|to|and|between) )\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(?:\.\d+)?(?:Z|[+-]\d\d:\d\d)/g;
 
+const reworded = (text: string) =>
+  pageWords
+    .reduce((text, [phrase, words]) => text.replaceAll(phrase, words), text)
+    .replace(instant, (at) => (Number.isNaN(Date.parse(at)) ? at : dateAndTime(at)));
+
 /** A message of the gateway's, in the words of the pages and the reader's time zone. */
 export function sentence(message: string) {
-  const reworded = pageWords.reduce((text, [phrase, words]) => text.replaceAll(phrase, words), message);
-  return capitalized(reworded.replace(instant, (at) => (Number.isNaN(Date.parse(at)) ? at : dateAndTime(at))));
+  // What stands in quotes is someone's name for something.
+  const parts = message.split(/("(?:[^"\\]|\\.)*")/);
+  return capitalized(parts.map((part, index) => (index % 2 === 0 ? reworded(part) : part)).join(""));
 }

@@ -11,6 +11,9 @@ export const capitalized = (text: string) => text.charAt(0).toUpperCase() + text
 /** An enum's value as people write it: MATERIALIZED_VIEW is "Materialized view". */
 export const label = (value: string) => properNames[value] ?? capitalized(value.toLowerCase().replaceAll("_", " "));
 
+/** The plural of a kind of asset. */
+export const plural = (kind: string) => `${kind.replace(/y$/, "ie")}s`;
+
 export const count = (n: number, noun: string) => `${n.toLocaleString("en")} ${noun}${n === 1 ? "" : "s"}`;
 
 const compactNumbers = new Intl.NumberFormat("en", { notation: "compact" });

@@ -123,14 +123,17 @@ export async function startGateway(...flags: string[]) {
   const operatorKey = readFileSync(join(data, "operator.key"), "utf8").trim();
   const operator = callerOf(url, operatorKey);
   const adminOf = async (slug: string) => callerOf(url, await callerOf(url, operatorKey, slug).newKey("ADMIN"));
+  const made = new Set<string>();
   return {
     url,
     adminOf,
     operator,
     demo: callerOf(url, demoKey),
     as: (key: string) => callerOf(url, key),
-    /** The admin of an empty tenant that may reach loopback. */
+    /** The admin of an empty tenant that may reach loopback. It replaces an earlier test's of that name. */
     async newTenant(slug: string) {
+      if (made.has(slug)) await operator.graphql(`mutation($slug: String!) { deleteTenant(slug: $slug) }`, { slug });
+      made.add(slug);
       await operator.graphql(
         `mutation($slug: String!) { createTenant(input: { slug: $slug, allowedNetworks: ["127.0.0.0/8"] }) { slug } }`,
         { slug },

@@ -63,14 +63,14 @@ export async function startPostgres() {
     execFileSync(
       join(bin, "psql"),
       ["-Xq", "-v", "ON_ERROR_STOP=1", `postgres://postgres:${password}@127.0.0.1:${port}/${database}`],
-      { input },
+      { input, stdio: "pipe" },
     );
   };
   return {
     run,
-    /** Returns the settings of a connection to it. */
+    /** Returns the settings of a connection to it. It replaces an earlier test's of that name. */
     createDatabase(database: string, script: string) {
-      run("postgres", `create database ${database}`);
+      run("postgres", `drop database if exists ${database} with (force); create database ${database}`);
       run(database, script);
       return { name: database, engine: "POSTGRESQL", host: "127.0.0.1", port, database, user: "postgres", password };
     },
