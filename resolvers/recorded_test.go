@@ -179,9 +179,9 @@ func TestAMappingThatIsValidLiveIsNotSavedAsBroken(t *testing.T) {
 	admin.Connect("db", database.Config)
 	admin.Pull("db")
 	save := func(name, table, field string) (valid bool, pulls int) {
-		saved := admin.Must(`mutation ($name: String!, $fields: MappedFields!) { saveMapping(name: $name, input: {mappedFields: $fields}) { validation { valid } } }`,
+		saved := admin.Must(`mutation ($name: String!, $fields: MappedFields!) { saveMapping(name: $name, input: {mappedFields: $fields}) { validation { issues { code } } } }`,
 			vars{"name": name, "fields": vars{"db": vars{table: []string{field}}}})
-		return saved.Get("saveMapping.validation.valid").Bool(), len(admin.Must(`{ connection(name: "db") { pullRuns { id } } }`).Get("connection.pullRuns").Array())
+		return saved.Get("saveMapping.validation.issues").Raw == "[]", len(admin.Must(`{ connection(name: "db") { pullRuns { id } } }`).Get("connection.pullRuns").Array())
 	}
 	for _, step := range []struct {
 		migration, name, table, field string

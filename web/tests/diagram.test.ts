@@ -88,6 +88,12 @@ test("a schema's keys are drawn, of every kind", async ({ page, gateway, postgre
   await expect(input(page, "Schema")).toHaveValue("public");
   await input(page, "Filter tables").fill("nothing");
   await expect(page.getByText("No table matches")).toBeVisible();
+
+  await page.goto(admin.link(assetPath(await admin.urn("store", "visits"))));
+  await expect(table(page, "Fields").getByRole("link", { name: "→ staff.id" })).toHaveCount(1);
+  await expect(table(page, "Refers to").getByRole("row").filter({ hasText: "staff" })).toHaveText([
+    /only on 2 partitions/,
+  ]);
 });
 
 test("a saved diagram stands alone, and names stay text", async ({ page, gateway, postgres }) => {

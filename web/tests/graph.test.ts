@@ -61,7 +61,7 @@ test("lines go around cards, a return reads as one, and every job is named", asy
   await button(page, "3 more").click();
   const labels = page.locator(".makers").getByRole("link");
   await expect(labels).toHaveCount(14);
-  await expect(labels.filter({ hasText: /^wareh.*….*step_\d$/ })).toHaveCount(6);
+  await expect(labels.filter({ hasText: /^…backfill_step_\d$/ })).toHaveCount(6);
   expect(await flawsOf(page)).toEqual([]);
 
   await input(page, "Filter steps").fill("score");
@@ -159,6 +159,19 @@ test("300 readers fold into a group with a filter", async ({ page, gateway, post
   await expect(card(page, "rare").locator(".lit")).toHaveText("c39");
   expect(await flawsOf(page)).toEqual([]);
   await inspect(page, "lineage-crowd");
+});
+
+test("a group makes no cycle of what is none", async ({ page, gateway, postgres }) => {
+  const admin = await gateway.newTenant("acyclic");
+  const crowd = Array.from({ length: 10 }, (_, n): Run => [`load_${n}`, "hub", `reader_${n}`]);
+  const detour: Run[] = [
+    ["away", "reader_1", "between"],
+    ["back", "between", "reader_2"],
+  ];
+  await connectJobs(admin, postgres, "acyclic", [...crowd, ...detour]);
+  await openLineage(page, admin, "acyclic", "hub");
+  await expect(page.locator(".canvas .wire title")).toContainText(["between feeds 10 readers"]);
+  await expect(page.locator(".canvas .wire.returns")).toHaveCount(0);
 });
 
 test("routines, triggers, policies, exposures and statements are cards", async ({ page, gateway, postgres }) => {

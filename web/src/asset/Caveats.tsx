@@ -27,7 +27,7 @@ function Skeleton({ urn }: { urn: string }) {
   const asset = useApi(WhySkeletonDocument, { urn }).data?.asset;
   return (
     <Notice title="Only lineage has named this table">
-      So it has just the fields that jobs and BI tools tell of, and no keys or history.{" "}
+      So it has just the fields that jobs, dbt and BI tools tell of, and no keys or history.{" "}
       {asset?.__typename === "Table" && asset.whySkeleton && `${sentence(asset.whySkeleton)}.`}
     </Notice>
   );

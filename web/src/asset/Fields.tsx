@@ -5,6 +5,7 @@ import { Link, useParameter } from "../shell/router";
 import { useSession } from "../shell/SessionGate";
 import { DataTable } from "../ui/DataTable";
 import { Filter } from "../ui/Form";
+import { groupedBy } from "../ui/groupedBy";
 import { Icon } from "../ui/Icon";
 import { Badge } from "../ui/Notice";
 import { Section } from "../ui/Page";
@@ -49,6 +50,12 @@ export function Fields({
       ]),
     [fields, filter],
   );
+  // Each partition may have its own copy of a key.
+  const keys = [
+    ...groupedBy(foreignKeys, (key) =>
+      JSON.stringify([key.fields, key.referencedTable, key.referencedFields]),
+    ).values(),
+  ];
   const name = (field: Field) => (
     <div className="row">
       {live ? (
@@ -59,7 +66,7 @@ export function Fields({
         </Link>
       )}
       {primaryKey.includes(field.name) && <Badge>Primary key</Badge>}
-      {foreignKeys.map(({ fields, referencedTable, referencedFields, target }, index) => {
+      {keys.map(([{ fields, referencedTable, referencedFields, target }], index) => {
         if (!fields.includes(field.name)) return null;
         const text = `→ ${[referencedTable, referencedFields[fields.indexOf(field.name)]].filter(Boolean).join(".")}`;
         return target && !live ? (
@@ -110,12 +117,12 @@ export function Fields({
           { title: "Type", width: "4fr", cell: type },
           fields.some(commentOf) && {
             title: "Comment in the source",
-            width: "3fr",
+            width: "5fr",
             cell: (field) => <Said by="Comment" text={commentOf(field)} />,
           },
           fields.some(documentationOf) && {
             title: "From its producer",
-            width: "3fr",
+            width: "5fr",
             cell: (field) => <Said by="Producer" text={documentationOf(field)} />,
           },
           { title: "Description", width: "4fr", cell: description },

@@ -1,16 +1,34 @@
 import { useApi } from "../api/queries";
 import { ReferrersDocument, type ForeignKeyFragment, type ObjectsFragment } from "../generated/graphql";
 import { DataTable } from "../ui/DataTable";
+import { groupedBy } from "../ui/groupedBy";
 import { Loaded } from "../ui/Loaded";
 import { Badge } from "../ui/Notice";
 import { Section } from "../ui/Page";
+import { count } from "../ui/text";
 import { ObjectLink } from "./Objects";
 
 interface Row {
   key: ForeignKeyFragment;
+  /** How many partitions have such a key, where it is not the whole table's. */
+  copies: number;
   /** The table at the key's other end. It has no URN where it has no page. */
   other: { name: string; urn?: string };
 }
+
+/** Puts together the keys that differ only in their partition and their name. */
+function alikeKeys<Key extends ForeignKeyFragment>(keys: Key[]) {
+  const likeness = (key: Key) =>
+    key.partition
+      ? JSON.stringify([key.fields, key.referencedTable, key.referencedFields, key.onDelete, key.onUpdate])
+      : key;
+  return [...groupedBy(keys, likeness).values()];
+}
+
+const nameOf = ({ key, copies }: Row) =>
+  copies > 1
+    ? `only on ${count(copies, "partition")}`
+    : [key.name, key.partition && `only on ${key.partition}`].filter(Boolean).join(", ");
 
 function Action({ event, action }: { event: string; action: string | null }) {
   const text = `on ${event} ${action?.toLowerCase() ?? "unknown"}`;
@@ -46,9 +64,7 @@ function KeyList({ title, rows }: { title: string; rows: Row[] }) {
           rows.some(({ key }) => key.name || key.partition) && {
             title: "Name",
             width: "3fr",
-            cell: ({ key }) => (
-              <small>{[key.name, key.partition && `only on ${key.partition}`].filter(Boolean).join(", ")}</small>
-            ),
+            cell: (row) => <small>{nameOf(row)}</small>,
           },
         ]}
       />
@@ -57,8 +73,9 @@ function KeyList({ title, rows }: { title: string; rows: Row[] }) {
 }
 
 export function References({ keys, live }: { keys: ObjectsFragment["foreignKeys"]; live?: boolean }) {
-  const rows = keys.map((key) => ({
+  const rows = alikeKeys(keys).map(([key, ...rest]) => ({
     key,
+    copies: 1 + rest.length,
     other: { name: key.referencedTable, urn: live ? undefined : key.target?.urn },
   }));
   return <KeyList title="Refers to" rows={rows} />;
@@ -78,7 +95,13 @@ export function Referrers({ table, field }: { table: { urn: string; name: string
       {(tables) => (
         <KeyList
           title="Referred to by"
-          rows={tables.flatMap((other) => other.foreignKeys.filter(leadsHere).map((key) => ({ key, other })))}
+          rows={tables.flatMap((other) =>
+            alikeKeys(other.foreignKeys.filter(leadsHere)).map(([key, ...rest]) => ({
+              key,
+              copies: 1 + rest.length,
+              other,
+            })),
+          )}
         />
       )}
     </Loaded>

@@ -1,6 +1,6 @@
 import { UndirectedGraph } from "graphology";
 import louvain from "graphology-communities-louvain";
-import { groupedBy } from "../drawing/groupedBy";
+import { groupedBy } from "../ui/groupedBy";
 
 /** Tables that are drawn together, by name. A key to another group is named on its row, with no line. */
 export interface Group {

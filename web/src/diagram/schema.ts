@@ -1,5 +1,5 @@
-import { groupedBy } from "../drawing/groupedBy";
 import type { DiagramKeyFragment, EntityFragment, TableOutlineFragment } from "../generated/graphql";
+import { groupedBy } from "../ui/groupedBy";
 
 /** Of a table outside the chosen ones, only the outline is known. */
 export type Table = EntityFragment | TableOutlineFragment;

@@ -1,4 +1,4 @@
-import { groupedBy } from "./groupedBy";
+import { groupedBy } from "../ui/groupedBy";
 
 /** The weight and size of a text, as in CSS: "500 14px". */
 export type Font = `${number} ${number}px`;
@@ -28,6 +28,9 @@ export function shorten(text: string, font: Font, width: number) {
   return keeping(count);
 }
 
+// A short last part may be a file's ending.
+const qualifier = /^[^/\s]+\.(?=[^./]{8,}$)/;
+
 /** The text from the first word in which it differs from its rivals. */
 function fromDifference(text: string, rivals: string[]) {
   const letters = lettersOf(text);
@@ -37,9 +40,13 @@ function fromDifference(text: string, rivals: string[]) {
   return `…${letters.slice(Math.max(wordStart, differs - 5)).join("")}`;
 }
 
-/** Shortens texts that are shown together. Those that would then look alike show where they differ instead. */
+/**
+ * Shortens texts that are shown together. A qualified name first loses its qualifier. Those that would then look alike
+ * show where they differ instead.
+ */
 export function shortener(texts: string[], font: Font, width: number) {
-  const short = new Map(texts.map((text) => [text, shorten(text, font, width)]));
+  const bare = (text: string) => (widthOf(text, font) > width ? text.replace(qualifier, "…") : text);
+  const short = new Map(texts.map((text) => [text, shorten(bare(text), font, width)]));
   const alike = groupedBy(short.keys(), (text) => short.get(text));
   for (const rivals of alike.values()) {
     if (rivals.length === 1) continue;

@@ -16,15 +16,18 @@ import type { Model } from "./model";
 
 const legibleZoom = 0.6;
 
+const runsBack = ({ points }: Routed<Edge>) => (points.at(-1)?.x ?? 0) < (points[0]?.x ?? 0);
+
 async function arrange(model: Model) {
   const hasLabels = model.edges.some(({ label }) => label);
-  if (!hasLabels) return { ...model, ...(await layOut(model.cards, model.edges, 64)) };
   // Labels take a column of their own. Unless every edge has one, cards stand in that column too, and widen it.
-  const edges = model.edges.map((edge) => ({ ...edge, label: edge.label ?? { width: 1, height: 1 } }));
-  return { ...model, ...(await layOut(model.cards, edges, 22)) };
+  const labelled = model.edges.map((edge) => ({ ...edge, label: edge.label ?? { width: 1, height: 1 } }));
+  const { lines, ...rest } = await layOut(model.cards, hasLabels ? labelled : model.edges, hasLabels ? 22 : 64);
+  return { ...model, ...rest, lines: lines.map((line) => ({ ...line, returns: runsBack(line) && line.isInCycle() })) };
 }
 
 type Drawing = Awaited<ReturnType<typeof arrange>>;
+type Line = Drawing["lines"][number];
 
 export function Graph({ model, isLoading, actions }: { model: Model; isLoading: boolean; actions: Actions }) {
   const laidOut = useLaidOut(model, arrange);
@@ -60,8 +63,6 @@ function useFraming({ width, height, shapes }: Drawing) {
   return { cameraRef, inUseRef, framing };
 }
 
-const returns = ({ points }: Routed<Edge>) => (points.at(-1)?.x ?? 0) < (points[0]?.x ?? 0);
-
 function DrawnGraph({ drawing, isBusy, actions }: { drawing: Drawing; isBusy: boolean; actions: Actions }) {
   const { cameraRef, inUseRef, framing } = useFraming(drawing);
   const { width, height, shapes, lines } = drawing;
@@ -77,9 +78,9 @@ function DrawnGraph({ drawing, isBusy, actions }: { drawing: Drawing; isBusy: bo
     element.querySelector("a")?.focus({ preventScroll: true });
   };
   // Where lines share a trunk, the last one shows.
-  const rank = (edge: Routed<Edge>) => Number(edge.lit) * 2 + Number(!returns(edge));
-  const looks = (edge: Routed<Edge>) =>
-    classes({ lit: edge.lit, dimmed: edge.dimmed, dashed: edge.indirect, stale: edge.stale, returns: returns(edge) });
+  const rank = ({ lit, returns }: Line) => Number(lit) * 2 + Number(!returns);
+  const looks = ({ lit, dimmed, indirect, stale, returns }: Line) =>
+    classes({ lit, dimmed, dashed: indirect, stale, returns });
   return (
     <Canvas label="Lineage graph" cameraRef={cameraRef} framing={framing} isBusy={isBusy} legend={<Legend />}>
       <svg width={width} height={height} aria-hidden>

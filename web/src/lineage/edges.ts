@@ -4,7 +4,7 @@ import type { Line } from "../drawing/layout";
 import type { AssetRefFragment, StepFragment } from "../generated/graphql";
 import { heightOf, type Card } from "./cards";
 import { assetsAt } from "./fold";
-import { cardOf, makerOf } from "./walk";
+import { cardOf, cycleFinder, makerOf } from "./walk";
 
 /** All the steps between two cards, or two of their rows. */
 export interface Edge extends Line {
@@ -14,6 +14,8 @@ export interface Edge extends Line {
   dimmed: boolean;
   indirect: boolean;
   stale: boolean;
+  /** A line may also run backwards because a group holds both a card's source and its reader. */
+  isInCycle: () => boolean;
   makers: { asset: AssetRefFragment; label: string }[];
   /** How many more makers there are than are named. */
   unnamed: number;
@@ -86,6 +88,7 @@ export function makeEdges(
     });
   const names = drawn.flatMap(({ named }) => named.map(({ name }) => name));
   const labelOf = shortener(names, makerFont, mostMakerWidth);
+  const isInCycle = cycleFinder(whole);
   const edges = drawn.map(({ id, from, to, title, lit, steps, named, unnamed }): Edge => {
     const makers = named.map((asset) => ({ asset, label: labelOf(asset.name) }));
     const lines = [...makers.map(({ label }) => label), ...(unnamed ? [`${unnamed} more`] : [])];
@@ -102,6 +105,7 @@ export function makeEdges(
       dimmed: Boolean(path) && !lit,
       indirect: steps.every(({ kind }) => kind === "INDIRECT"),
       stale: steps.some(({ stale }) => stale),
+      isInCycle: () => steps.some(isInCycle),
     };
   });
   return { edges, leftOut: leftOut.size };

@@ -1,5 +1,5 @@
-import { groupedBy } from "../drawing/groupedBy";
 import type { AssetRefFragment, Direction } from "../generated/graphql";
+import { groupedBy } from "../ui/groupedBy";
 import { cardOf, directions, type Walk } from "./walk";
 
 /** What one card stands for: an asset, or a crowd of them. */

@@ -1,4 +1,5 @@
 import type { AssetRefFragment, Direction, StepFragment } from "../generated/graphql";
+import { groupedBy } from "../ui/groupedBy";
 
 export const directions: Direction[] = ["UPSTREAM", "DOWNSTREAM"];
 
@@ -21,6 +22,16 @@ export const endsOf = ({ start, steps }: Walk) => [start, ...steps.flatMap(({ fr
 export function distinct(steps: StepFragment[]) {
   const key = (step: StepFragment) => [step.from.urn, step.to.urn, step.evidence, makerOf(step)?.urn].join(" ");
   return [...new Map(steps.map((step) => [key(step), step])).values()];
+}
+
+/** Gives a function that tells whether steps lead from a step's end back to its beginning. */
+export function cycleFinder(steps: StepFragment[]) {
+  const outOf = groupedBy(steps, ({ from }) => cardOf(from).urn);
+  return ({ from, to }: StepFragment) => {
+    const reached = new Set([cardOf(to).urn]);
+    for (const urn of reached) for (const step of outOf.get(urn) ?? []) reached.add(cardOf(step.to).urn);
+    return reached.has(cardOf(from).urn);
+  };
 }
 
 /** Where a step's maker has a card of its own, the step goes through that card. */

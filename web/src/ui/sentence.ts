@@ -32,5 +32,6 @@ const reworded = (text: string) =>
 export function sentence(message: string) {
   // What stands in quotes is someone's name for something.
   const parts = message.split(/("(?:[^"\\]|\\.)*")/);
-  return capitalized(parts.map((part, index) => (index % 2 === 0 ? reworded(part) : part)).join(""));
+  const text = parts.map((part, index) => (index % 2 === 0 ? reworded(part) : part)).join("");
+  return text.startsWith("schemagate ") ? text : capitalized(text);
 }
