@@ -3,8 +3,11 @@ package e2e_test
 import (
 	"encoding/json"
 	"flag"
+	"fmt"
+	"net/http"
 	"os"
 	"path/filepath"
+	"strings"
 	"syscall"
 	"testing"
 
@@ -22,19 +25,27 @@ var newDataFolder = flag.String("data-folder", "", "where TestWriteDataFolder wr
 // storedQuery asks for everything that is stored, and for nothing that depends on today's date.
 const storedQuery = `{
   tenant {
-    slug name allowedNetworks
+    slug name allowedNetworks revision owners tags
     apiKeys { id name role createdAt }
     auditLog { at actor action subject }
-    mappings { urn name owner mappedFields validation { status } annotation { description } }
+    mappings { urn name owner revision mappedFields validation { status } annotation { description } }
     biSources { name tool url owner declaredBy }
-    jobs { nodes { urn name ... on Job { inputs { name } outputs { urn name skeleton } runs { id state startedAt endedAt } } } }
+    jobs { nodes { urn name ... on Job { inputs { name } outputs { urn name skeleton documentation fields { name type } } runs { id state startedAt endedAt } } } }
     connections { nodes {
-      name engine host port database owner aliases exclude declaredBy lastCheckedAt
-      pull { timezone window maxAge priority }
+      name engine host port database owner aliases exclude declaredBy revision passwordRevision lastCheckedAt
+      pull { timezone window maxAge priority statementWindow }
       pullRuns { id status startedAt endedAt }
       accounts { name admin readableTables }
+      snapshot(cachePolicy: STORED) {
+        objectsRead types { name labels } routines { nodes { urn signature returns language dependencies { urn } } }
+        tables { nodes {
+          name documentation partitionKey rowSecurity labels { kind value origin pattern }
+          indexes { name keys unique predicate } constraints { name kind } triggers { urn timing events } policies { urn expression }
+          fields { name default generated documentation tags }
+        } }
+      }
       versions { nodes {
-        number capturedAt changes { kind table field before after breaking }
+        number capturedAt changes { kind table field object before after breaking }
         snapshot { tables { nodes {
           urn name kind comment primaryKey foreignKeys { fields referencedTable referencedFields } partitions { nodes { name } }
           fields { name type nullable comment annotation { description owner tags revision updatedAt } }
@@ -42,19 +53,40 @@ const storedQuery = `{
       } }
     } }
   }
+  dbtProjects { name }
+  assets(filter: {kinds: [EXPOSURE, STATEMENT]}) { nodes {
+    urn name owner ... on Exposure { project dependencies { urn } } ... on Statement { account calls lastSeenAt dependencies { urn } }
+  } }
+  annotationHistory(urn: %q) { description owner revision updatedAt updatedBy }
   impact(changes: [{connection: "shop", table: "users", field: "address"}]) { affected { distance certain asset { urn owner } } }
 }`
+
+const storedProject = `{"manifest": {
+  "metadata": {"dbt_schema_version": "https://schemas.getdbt.com/dbt/manifest/v12.json", "project_name": "marts", "adapter_type": "postgres"},
+  "sources": {"source.marts.shop.users": {"resource_type": "source", "name": "users", "database": "DB", "schema": "public", "identifier": "users",
+    "description": "Everyone who signed up."}},
+  "nodes": {"model.marts.contacts": {"resource_type": "model", "name": "contacts", "database": "DB", "schema": "marts", "alias": "contacts", "language": "sql",
+    "config": {"materialized": "table"}, "compiled_code": "select id, address from public.users", "depends_on": {"nodes": ["source.marts.shop.users"]}}},
+  "exposures": {"exposure.marts.newsletter": {"resource_type": "exposure", "name": "newsletter", "owner": {"name": "marketing"},
+    "depends_on": {"nodes": ["model.marts.contacts"]}}}
+}}`
 
 func TestWriteDataFolder(t *testing.T) {
 	if *newDataFolder == "" {
 		t.Skip("only with -data-folder")
 	}
-	database := testserver.Postgres(t).NewDatabase(t, testserver.PostgresTraps)
-	server := gatewaytest.Serve(t)
-	admin := server.NewTenant("acme")
+	database := testserver.Postgres(t).NewDatabase(t, testserver.PostgresTraps+`;
+	  grant pg_read_all_stats to traps_reader;
+	  create table visits (id int primary key check (id > 0), at timestamptz default now());
+	  create function stamp() returns trigger language plpgsql as 'begin new.at := now(); return new; end';
+	  create trigger stamped before update on visits for each row execute function stamp();
+	  create policy recent on visits using (id > 10)`)
+	server := gatewaytest.Serve(t, "--config", gatewaytest.WriteFile(t, "schemagate.yaml",
+		`tenants: [{slug: acme, allowedNetworks: 127.0.0.0/8, assign: [{tables: "visit*", owner: growth, tags: [traffic]}]}]`))
+	admin := server.In("acme").NewKey("ADMIN")
 	admin.Connect("shop", database.As("traps_reader", "reader"), vars{
 		"owner": "dba", "aliases": []string{"shop-db:5432"}, "exclude": []string{"pgboss.*"},
-		"pull": vars{"timezone": "Europe/Lisbon", "maxAge": "7d", "priority": 2},
+		"pull": vars{"timezone": "Europe/Lisbon", "maxAge": "7d", "priority": 2, "statementWindow": "30d"},
 	})
 	admin.Pull("shop")
 	urn := admin.Must(`{ connection(name: "shop") { table(name: "users") { field(name: "email") { urn } } } }`).Get("@dig:urn|0").Str
@@ -63,12 +95,15 @@ func TestWriteDataFolder(t *testing.T) {
 	  saveMapping(name: "mailing", owner: "marketing", input: {mappedFields: {shop: {users: ["id", "address"]}}}) { name }
 	  createBiSource(input: {name: "reports", tool: METABASE, url: "http://127.0.0.1:1", secret: "api-key"}) { name }
 	}`, vars{"urn": urn})
-	database.Exec(t, `alter table users rename email to address; drop table trucks`)
+	admin.Must(`mutation ($urn: ID!) { annotate(urn: $urn, input: {description: "Verified twice."}) { urn } }`, vars{"urn": urn})
+	database.Exec(t, `alter table users rename email to address; drop table trucks; create index by_time on visits (at)`, "select at from visits where id = 1")
 	admin.Pull("shop")
+	same(t, admin.Do(http.MethodPost, "/api/v1/dbt?connection=shop", strings.ReplaceAll(storedProject, "DB", database.Config.Database)).Status, http.StatusOK)
 	same(t, run(admin.Command("run", "--job", "export", "--input", "postgres://shop-db/"+database.Config.Database+".public.users", "--output", "s3://exports/users.csv", "--", "true")).Stderr, "")
-	eventually(t, "the accounts are pulled", func() bool { return admin.Must(storedQuery).Get("tenant.connections.nodes.0.accounts.#").Int() > 0 })
+	query := fmt.Sprintf(storedQuery, strings.Replace(urn, "email", "address", 1))
+	eventually(t, "the accounts are pulled", func() bool { return admin.Must(query).Get("tenant.connections.nodes.0.accounts.#").Int() > 0 })
 
-	saveDataFolder(t, server, admin, storedQuery)
+	saveDataFolder(t, server, admin, query)
 }
 
 // saveDataFolder stops the server, and keeps its data with a request and the reply to that.
@@ -103,8 +138,13 @@ func TestEveryReleasedDataFolderOpensWhole(t *testing.T) {
 			admin, query := openDataFolder(t, folder)
 			same(t, admin.Must(query).Get("@pretty").Raw, readFile(t, filepath.Join(folder, "reply.json")))
 			// An edit has to open the sealed password, to seal it again.
-			edited := admin.Must(`mutation { updateConnection(name: "shop", input: {owner: "another"}) { pull { queryLog declaredQueryLog statementWindow } } }`)
-			same(t, edited.Get("updateConnection.pull").Raw, `{"queryLog":false,"declaredQueryLog":null,"statementWindow":null}`)
+			same(t, admin.Must(`mutation { updateConnection(name: "shop", input: {owner: "another"}) { owner } }`).Get("@dig:owner|0").Str, "another")
 		})
 	}
+}
+
+func TestAConnectionOfTheFirstReleaseLeavesItsLogUnread(t *testing.T) {
+	admin, _ := openDataFolder(t, "testdata/format-1")
+	edited := admin.Must(`mutation { updateConnection(name: "shop", input: {owner: "another"}) { pull { queryLog declaredQueryLog statementWindow } } }`)
+	same(t, edited.Get("updateConnection.pull").Raw, `{"queryLog":false,"declaredQueryLog":null,"statementWindow":null}`)
 }
