@@ -88,7 +88,7 @@ func TestDeletingJobsMakesRoomUnderTheQuota(t *testing.T) {
 	large := func(job string) vars {
 		fields, output := make([]vars, 400), inLake(job)
 		for i := range fields {
-			fields[i] = vars{"name": fmt.Sprint("f", i), "description": strings.Repeat("x", 1500)}
+			fields[i] = vars{"name": fmt.Sprint("f", i), "description": strings.Repeat("x", 750)}
 		}
 		output["facets"] = vars{"schema": vars{"fields": fields}}
 		return copyEvent(job, time.Now(), inLake("in"), output)

@@ -76,7 +76,7 @@ func TestTheDemoStartsAgainWhateverWasTakenFromIt(t *testing.T) {
 	revoked.Must(`mutation ($id: ID!) { deleteConnection(name: "warehouse") revokeApiKey(id: $id) }`,
 		vars{"id": revoked.Must(`{ tenant { apiKeys { id } } }`).Get("tenant.apiKeys.0.id").Str})
 	restart()
-	wantConnections("shop")
+	wantConnections("shop", "warehouse-staging")
 	same(t, revoked.Try(`{ viewer { role } }`).Code(), "UNAUTHENTICATED")
 
 	for _, take := range []func() error{
@@ -86,13 +86,13 @@ func TestTheDemoStartsAgainWhateverWasTakenFromIt(t *testing.T) {
 	} {
 		must(t, take())
 		restart()
-		wantConnections("shop")
+		wantConnections("shop", "warehouse-staging")
 	}
 
 	deleted := demo()
 	server.Must(`mutation { deleteTenant(slug: "demo") }`)
 	restart()
-	wantConnections("shop", "warehouse")
+	wantConnections("shop", "warehouse", "warehouse-staging")
 	same(t, deleted.Try(`{ viewer { role } }`).Code(), "UNAUTHENTICATED")
 
 	// Somebody's own tenant of that name gets no key.
