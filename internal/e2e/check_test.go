@@ -6,6 +6,7 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -324,4 +325,9 @@ func TestCheckWorksInTheDemo(t *testing.T) {
 	wantOutcome(t, "the demo", run(demo.Command("check", "--connection", "shop", file)), 1, "job load_orders", "mapping invoice-export (owner: finance team)")
 	file = gatewaytest.WriteFile(t, "2.sql", "alter table customers drop email")
 	wantOutcome(t, "its file", run(gatewaytest.Command(t, nil, "check", "--database", "sqlite:"+filepath.Join(server.Data, "demo", "shop.db"), file)), 1, "view unpaid_orders")
+
+	readme := regexp.MustCompile(`(?s)\$ echo '(.*?)' \| ./schemagate check --connection shop -\n(.*?) *…`).FindStringSubmatch(readFile(t, "../../README.md"))
+	command := demo.Command("check", "--connection", "shop", "-")
+	command.Stdin = strings.NewReader(readme[1])
+	wantOutcome(t, "the README's finding", run(command), 1, readme[2])
 }
