@@ -8,6 +8,7 @@ import (
 	"github.com/schemagate/schemagate/internal/catalog"
 	"github.com/schemagate/schemagate/internal/check/database"
 	"github.com/schemagate/schemagate/internal/check/script"
+	"github.com/schemagate/schemagate/internal/gate"
 	"github.com/schemagate/schemagate/internal/lineage"
 	"github.com/schemagate/schemagate/sources"
 	"github.com/schemagate/schemagate/sources/object"
@@ -55,7 +56,7 @@ func (t *Target) examined() []string {
 			inside = append(inside, Counted(counts[kind], kind))
 		}
 	}
-	phrases := []string{joined(inside) + ", " + origins[t.Origin]}
+	phrases := []string{gate.Joined(inside) + ", " + origins[t.Origin]}
 	if !t.Baseline.Coverage.Whole() {
 		phrases = append(phrases, "not what the connection excludes")
 	}
@@ -86,10 +87,10 @@ func examinedOutside(graph *lineage.Graph) (phrases []string) {
 		known = append(known, Counted(exposures, "dbt exposure"))
 	}
 	if len(known) > 0 {
-		phrases = append(phrases, joined(known))
+		phrases = append(phrases, gate.Joined(known))
 	}
 	if len(unknown) > 0 {
-		phrases = append(phrases, "not "+strings.Replace(joined(unknown), " and ", " or ", 1)+" (none are known)")
+		phrases = append(phrases, "not "+strings.Replace(gate.Joined(unknown), " and ", " or ", 1)+" (none are known)")
 	}
 	return phrases
 }

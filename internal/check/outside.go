@@ -2,7 +2,6 @@ package check
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -73,26 +72,11 @@ func (f *Finding) addOutside(change *gate.Change, outside []*impact.Affected) {
 }
 
 func listed(affected []*impact.Affected) string {
-	const spelled = 3
-	var names []string
-	for _, a := range affected[:min(len(affected), spelled)] {
+	return gate.Listed(affected, func(a *impact.Affected) string {
 		noun := strings.NewReplacer("bi_", "BI ", "_", " ").Replace(strings.ToLower(string(a.Asset.AssetKind())))
 		if table, is := a.Asset.(*catalog.Table); is && strings.HasSuffix(string(table.Kind), "VIEW") {
 			noun = "view"
 		}
-		names = append(names, noun+" "+a.Asset.Title())
-	}
-	if len(affected) > spelled {
-		names = append(names, fmt.Sprintf("%d more", len(affected)-spelled))
-	}
-	return joined(names)
-}
-
-// joined writes "a, b and c".
-func joined(phrases []string) string {
-	last := len(phrases) - 1
-	if last < 1 {
-		return strings.Join(phrases, "")
-	}
-	return strings.Join(phrases[:last], ", ") + " and " + phrases[last]
+		return noun + " " + a.Asset.Title()
+	})
 }

@@ -76,16 +76,25 @@ func (r *Result) finish(run *model.Run, last Place, files []File) {
 	slices.SortStableFunc(r.Changes, func(a, b Change) int { return byPlace(a.Place, b.Place) })
 }
 
-// listed writes "a, b, c and 2 more".
 func listed(affected []Affected) string {
+	return Listed(affected, func(a Affected) string { return a.Description })
+}
+
+// Listed writes "a, b, c and 2 more".
+func Listed[T any](all []T, name func(T) string) string {
 	const spelled = 3
 	var names []string
-	for _, a := range affected[:min(len(affected), spelled)] {
-		names = append(names, a.Description)
+	for _, one := range all[:min(len(all), spelled)] {
+		names = append(names, name(one))
 	}
-	if len(affected) > spelled {
-		names = append(names, fmt.Sprintf("%d more", len(affected)-spelled))
+	if len(all) > spelled {
+		names = append(names, fmt.Sprintf("%d more", len(all)-spelled))
 	}
+	return Joined(names)
+}
+
+// Joined writes "a, b and c".
+func Joined(names []string) string {
 	last := len(names) - 1
 	if last < 1 {
 		return strings.Join(names, "")
