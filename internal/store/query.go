@@ -89,18 +89,44 @@ func (s *Store) execCounting(caller context.Context, query string, args ...any) 
 func (s *Store) insertAll(ctx context.Context, insert, conflict string, rows [][]any) error {
 	// SQLite's driver looks each numbered parameter up by a scan, so long statements get slow.
 	const parametersPerStatement = 250
-	for len(rows) > 0 {
-		var tuples []string
-		var args []any
-		for ; len(rows) > 0 && len(args) < parametersPerStatement; rows = rows[1:] {
-			tuples = append(tuples, placeholders(len(args), len(rows[0])))
-			args = append(args, rows[0]...)
+	if len(rows) == 0 {
+		return nil
+	}
+	width := len(rows[0])
+	statementFor := func(count int) string {
+		tuples := make([]string, count)
+		for i := range tuples {
+			tuples[i] = placeholders(i*width, width)
 		}
-		if err := s.exec(ctx, insert+" values "+strings.Join(tuples, ",")+" "+conflict, args...); err != nil {
+		return insert + " values " + strings.Join(tuples, ",") + " " + conflict
+	}
+	perStatement := parametersPerStatement/width + 1
+	// SQLite takes as long to prepare one as to run it. pgx prepares and caches by itself.
+	if tx := transactionOf(ctx); tx != nil && s.pool == nil && len(rows) >= 2*perStatement {
+		statement, err := tx.PrepareContext(ctx, statementFor(perStatement))
+		if err != nil {
+			return s.explain(ctx, err)
+		}
+		defer statement.Close()
+		for ; len(rows) >= perStatement; rows = rows[perStatement:] {
+			if err := s.execPrepared(ctx, statement, slices.Concat(rows[:perStatement]...)); err != nil {
+				return err
+			}
+		}
+	}
+	for batch := range slices.Chunk(rows, perStatement) {
+		if err := s.exec(ctx, statementFor(len(batch)), slices.Concat(batch...)...); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+func (s *Store) execPrepared(caller context.Context, statement *sql.Stmt, args []any) error {
+	ctx, cancel := context.WithTimeout(caller, statementTimeout)
+	defer cancel()
+	_, err := statement.ExecContext(ctx, args...)
+	return s.explain(caller, err)
 }
 
 // placeholders is a list such as ($3,$4), of parameters that come after some others.
