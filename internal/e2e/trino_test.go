@@ -63,7 +63,7 @@ tenants:
 	server := gatewaytest.Serve(t, "--config", config)
 	admin := server.In("acme").NewKey("ADMIN")
 	admin.Connect("app", app.Config)
-	admin.Connect("hive", trino.Config("reader", "hive"))
+	admin.Connect("hive", trino.Config("reader", "hive"), vars{"caCertificate": trino.Certificates.CA})
 	same(t, admin.Must(`mutation { testConnection(name: "hive") { ok } }`).Get("testConnection.ok").Bool(), true)
 	admin.Pull("app")
 	admin.Pull("hive")
@@ -98,7 +98,7 @@ tenants:
 	for _, urn := range texts(found.Get(`affected.#(asset.name=="board_report").path.#.urn`))[1:] {
 		way = append(way, names[urn])
 	}
-	same(t, way, []string{"load_orders", "raw.orders", "marts.paid", "marts.revenue"})
+	same(t, way, []string{"load_orders", "raw.orders", "marts.paid", "marts.revenue", "board_report"})
 	same(t, run(admin.Command("impact", "app", "orders.note")), gatewaytest.Outcome{Stdout: "app orders.note\nNothing would break.\n"})
 
 	// Inside the lake, too, a column reaches only those who read it.

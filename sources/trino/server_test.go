@@ -23,6 +23,13 @@ func reader(server *testserver.TrinoServer, user, catalog string) sourcetest.Rea
 	return sourcetest.Reader{Driver: trino.Driver{}, Config: server.Config(user, catalog)}
 }
 
+// The driver waits for a share of its timeout before it takes a query to be held up. With this one, a busy machine does not get there.
+const patient = 5 * time.Minute
+
+func engineWith(timeout time.Duration) *sources.Engine {
+	return sources.NewEngine(sources.Options{Drivers: []sources.Driver{trino.Driver{}}, Timeout: timeout})
+}
+
 func TestOnTrinoTheSuitePasses(t *testing.T) {
 	sourcetest.Run(t, sourcetest.Subject{
 		Driver: trino.Driver{}, Namespace: "default", OtherNamespace: "sales", TableCase: sources.IgnoreCase, FieldCase: sources.IgnoreCase,
@@ -214,13 +221,11 @@ func TestOnTrinoAnUnreadableTableFailsNoOtherAndIsNotDropped(t *testing.T) {
 			before := r.Objects(t)
 			damage(t, server, c.files, c.edit)
 
-			// The driver's patience is a share of this. Only a table that holds up the query makes it wait.
-			timeout := 5 * time.Minute
+			timeout := patient
 			if name == "it holds up the query" {
 				timeout = time.Minute
 			}
-			engine := sources.NewEngine(sources.Options{Drivers: []sources.Driver{trino.Driver{}}, Timeout: timeout})
-			after, _, err := engine.DiscoverObjects(t.Context(), sources.Source{Config: r.Config}, sources.Live)
+			after, _, err := engineWith(timeout).DiscoverObjects(t.Context(), sources.Source{Config: r.Config}, sources.Live)
 			must(t, err)
 			if warnings := after.Warnings(); len(warnings) != 1 || warnings[0].Table != "bad" {
 				t.Errorf("warnings: %v", warnings)
@@ -258,7 +263,8 @@ func TestOnTrinoTheNumberOfQueriesIsFixed(t *testing.T) {
 		tables, queries int
 	}{{sources.Selection{}, 110, 1}, {all, 110, 1}, {sources.Selection{Names: all.Names[:20]}, 20, 1}, {sources.Selection{Objects: true}, 110, 3}} {
 		since := "created >= from_iso8601_timestamp('" + time.Now().UTC().Format("2006-01-02T15:04:05.000Z") + "')"
-		snapshot := reader(server, "reader", "lake").Select(t, c.selection)
+		snapshot, err := engineWith(patient).DiscoverTables(t.Context(), sources.Source{Config: server.Config("reader", "lake")}, c.selection)
+		must(t, err)
 		sourcetest.Equal(t, "tables and queries", []int{len(snapshot.Tables()), queriesOfDriver(t, server, since)}, []int{c.tables, c.queries})
 		for name, key := range keysOf(snapshot) {
 			if c.selection.Objects && key != "(a)[a]" {
@@ -302,8 +308,15 @@ func BenchmarkTrinoReadBesideOneQueryOfColumns(b *testing.B) {
 			}
 			// As the plain query is sent: without TLS or a password.
 			r := reader(server, "admin", catalog).With(func(c *sources.Config) { c.Port, c.CACertificate, c.Password = server.Port, "", "" })
+			reading := func(selection sources.Selection) func() {
+				return func() {
+					snapshot, err := engineWith(patient).DiscoverTables(b.Context(), sources.Source{Config: r.Config}, selection)
+					must(b, err)
+					sourcetest.Equal(b, "tables", len(snapshot.Tables()), 500)
+				}
+			}
 			sourcetest.ReportRatios(b, func() { server.Exec(b, catalog+".default", "select * from information_schema.columns") },
-				map[string]func(){"tables": func() { r.Read(b) }, "objects": func() { r.Objects(b) }})
+				map[string]func(){"tables": reading(sources.Selection{}), "objects": reading(sources.Selection{Objects: true})})
 		})
 	}
 }
