@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"runtime"
 	"strconv"
 	"strings"
 	"testing"
@@ -60,16 +61,28 @@ func generated(models int) *draft {
 
 var peakMemory = regexp.MustCompile(`VmHWM:\s*(\d+)`)
 
-// BenchmarkImport runs the real binary. The goals are 5 for x-decode, and 500 MB.
+// processorTime is what a process has used so far, or 0 outside Linux.
+func processorTime(pid int) time.Duration {
+	stat, _ := os.ReadFile(fmt.Sprintf("/proc/%d/stat", pid))
+	var user, system time.Duration
+	if fields := strings.Fields(string(stat)); len(fields) > 14 {
+		_, _ = fmt.Sscan(fields[13]+" "+fields[14], &user, &system)
+	}
+	return (user + system) * 10 * time.Millisecond
+}
+
+// BenchmarkImport runs the real binary. The goals are 5 for x-decode, and 500 MB. On a busy machine, go by x-decode-cpu.
 func BenchmarkImport(b *testing.B) {
 	folder := generated(5000).folder(b)
-	var decoding, importing, asking, checking time.Duration
+	var decoding, importing, asking, checking, decodingCPU, importingCPU time.Duration
 	timed := func(total *time.Duration, work func()) {
 		began := time.Now()
 		work()
 		*total += time.Since(began)
 	}
 	for b.Loop() {
+		runtime.GC() // Or decoding pays for the garbage of what came before.
+		decodingCPU -= processorTime(os.Getpid())
 		timed(&decoding, func() {
 			for _, file := range []string{"manifest.json", "catalog.json"} {
 				content, err := os.ReadFile(filepath.Join(folder, file))
@@ -77,23 +90,33 @@ func BenchmarkImport(b *testing.B) {
 				must(b, json.Unmarshal(content, new(any)))
 			}
 		})
+		decodingCPU += processorTime(os.Getpid())
 		server := gatewaytest.Serve(b)
 		n := &tenant{Client: server.NewTenant("acme"), namespace: warehouse}
-		run := func(args ...string) {
-			if outcome := gatewaytest.Exec(n.Command(args...)); outcome.Code != 0 || strings.Contains(outcome.Stdout, "inexact") {
+		run := func(args ...string) (used time.Duration) {
+			command, before := n.Command(args...), processorTime(server.PID())
+			if outcome := gatewaytest.Exec(command); outcome.Code != 0 || strings.Contains(outcome.Stdout, "inexact") {
 				b.Fatalf("%+v", outcome)
 			}
+			return command.ProcessState.UserTime() + command.ProcessState.SystemTime() + processorTime(server.PID()) - before
 		}
-		timed(&importing, func() { run("import", "dbt", folder, "--namespace", warehouse) })
+		reportPeak := func(unit string) {
+			if status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", server.PID())); err == nil {
+				kilobytes, _ := strconv.ParseFloat(string(peakMemory.FindSubmatch(status)[1]), 64)
+				b.ReportMetric(kilobytes/1000, unit)
+			}
+		}
+		timed(&importing, func() { importingCPU += run("import", "dbt", folder, "--namespace", warehouse) })
 		timed(&asking, func() { n.parents("dw.marts.model_4999", "id") })
-		if status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", server.PID())); err == nil {
-			kilobytes, _ := strconv.ParseFloat(string(peakMemory.FindSubmatch(status)[1]), 64)
-			b.ReportMetric(kilobytes/1000, "server-MB")
-		}
+		reportPeak("server-MB")
 		timed(&checking, func() { run("check", "--dbt", folder) })
+		reportPeak("check-MB")
 	}
 	b.ReportMetric(float64(importing)/float64(decoding), "x-decode")
-	for unit, total := range map[string]time.Duration{"decode-s": decoding, "import-s": importing, "first-answer-s": asking, "check-s": checking} {
+	b.ReportMetric(float64(importingCPU)/float64(decodingCPU), "x-decode-cpu")
+	for unit, total := range map[string]time.Duration{
+		"decode-s": decoding, "decode-cpu-s": decodingCPU, "import-s": importing, "import-cpu-s": importingCPU, "first-answer-s": asking, "check-s": checking,
+	} {
 		b.ReportMetric(total.Seconds()/float64(b.N), unit)
 	}
 }

@@ -1,11 +1,14 @@
 package dbt
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"fmt"
 	"slices"
 	"sync"
+
+	fastjson "github.com/segmentio/encoding/json"
 
 	"github.com/schemagate/schemagate/internal/budget"
 	"github.com/schemagate/schemagate/internal/catalog"
@@ -192,7 +195,7 @@ func (i *Import) records(ctx context.Context, p *project.Project, resolution *pr
 	return all, project.Begin(resolution.Nodes, func(n *project.Resolved) error {
 		size := 0
 		add := func(to map[string][]byte, kind journal.Kind, facts any) {
-			body := journal.Encode(facts)
+			body := encode(facts)
 			adding.Lock()
 			defer adding.Unlock()
 			to[kind.ID(i.ID, n.ID)], size = body, size+len(body)
@@ -211,4 +214,17 @@ func (i *Import) records(ctx context.Context, p *project.Project, resolution *pr
 		const copies = 3
 		return cmp.Or(account.Work(), account.Hold(copies*size))
 	})()
+}
+
+var scratch = sync.Pool{New: func() any { return new([]byte) }}
+
+// encode is [journal.Encode] in half the time. It does not check a script again, and does not heed omitzero.
+func encode(facts any) []byte {
+	buffer := scratch.Get().(*[]byte)
+	defer scratch.Put(buffer)
+	var err error
+	if *buffer, err = fastjson.Append((*buffer)[:0], facts, fastjson.TrustRawMessage|fastjson.SortMapKeys); err != nil {
+		panic(err)
+	}
+	return bytes.Clone(*buffer)
 }
