@@ -80,9 +80,9 @@ func (p placed) title(home string) string {
 		p.Asset.Table = &report.Named{Name: p.Table.Name}
 	}
 	if in := p.where().Connection; in != nil && in.Name != home {
-		return p.Asset.String() + " in " + in.Name
+		return p.String() + " in " + in.Name
 	}
-	return p.Asset.String()
+	return p.String()
 }
 
 // handle is the URN of what cannot be asked about by connection, table and field.
