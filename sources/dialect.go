@@ -46,8 +46,9 @@ type Traits struct {
 	Check func(Config) error
 	// InstanceScheme is that of URLs whose path is one of a host's named instances.
 	InstanceScheme, DefaultInstance string
-	// HostSuffix may follow an account's name in a dataset's namespace. Serverless is set where that has no host.
-	HostSuffix string
+	// PlainHost, if set, gives the one spelling of a host that datasets' namespaces write in several ways.
+	PlainHost func(string) string
+	// Serverless is set where a dataset's namespace has no host.
 	Serverless bool
 	// Lake is set where other such engines may read the same tables, under the same schema and name.
 	Lake bool

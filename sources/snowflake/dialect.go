@@ -11,10 +11,15 @@ import (
 // Dialect is Snowflake's.
 const Dialect sources.Dialect = "SNOWFLAKE"
 
+// account is the same for an account's name and for its host's.
+func account(host string) string {
+	return strings.ReplaceAll(strings.TrimSuffix(strings.ToLower(host), ".snowflakecomputing.com"), "_", "-")
+}
+
 func init() {
 	sources.Register(sources.Traits{
 		Dialect: Dialect, Title: "Snowflake", Schemes: []string{"snowflake"}, Driverless: true,
-		Port: 443, HostSuffix: ".snowflakecomputing.com",
+		Port: 443, PlainHost: account,
 		Tables: sources.FoldUpper, Fields: sources.FoldUpper, DefaultSchema: "PUBLIC",
 		DatabaseIgnoresCase: true, NamesOtherDatabases: true, EmptySchema: true,
 		SQL: syntax.SQL{

@@ -1,7 +1,6 @@
 package identity
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
@@ -133,19 +132,11 @@ func withoutDecorator(name string) string {
 	return name
 }
 
-// redshiftHost has a cluster's name and its region, which is all that OpenLineage's namespace keeps.
-var redshiftHost = regexp.MustCompile(`^([^.]+)\.[^.]+\.([^.]+)\.redshift(?:-serverless)?\.amazonaws\.com$`)
-
-// plainHost is the one spelling of an account that is also a host's name.
 func (n namespace) plainHost(host string) string {
-	suffix := n.dialect.Traits().HostSuffix
-	switch {
-	case n.scheme == "redshift":
-		return redshiftHost.ReplaceAllString(host, "$1.$2")
-	case suffix == "":
-		return host
+	if plain := n.dialect.Traits().PlainHost; plain != nil {
+		return plain(host)
 	}
-	return strings.ReplaceAll(strings.TrimSuffix(strings.ToLower(host), suffix), "_", "-")
+	return host
 }
 
 // Parts are those that SQL may use to name the dataset, outermost first.
