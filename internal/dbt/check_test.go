@@ -12,9 +12,9 @@ import (
 )
 
 // findings gives "NAME: AFFECTED" for each, with "?" after what is uncertain, and then the gaps.
-func (n *tenant) findings(d *draft, args ...string) []string {
+func (n *tenant) findings(d *draft) []string {
 	n.T.Helper()
-	return n.findingsIn(d.folder(n.T), args...)
+	return n.findingsIn(d.folder(n.T))
 }
 
 func (n *tenant) findingsIn(folder string, args ...string) (lines []string) {

@@ -153,8 +153,16 @@ func Among(names []string, column string) bool {
 	return slices.ContainsFunc(names, func(name string) bool { return strings.EqualFold(strings.Trim(name, "\"`"), column) })
 }
 
-// Union lists each column once, as the first list that has it does.
+// alike is the usual case of a model's catalog and its SQL, and needs no index or copy.
+func alike(columns, others []sources.Field) bool {
+	return slices.EqualFunc(columns, others, func(a, b sources.Field) bool { return a.Name == b.Name })
+}
+
+// Union lists each column once, as the first list that has it does. It may return that list.
 func (p *Project) Union(lists ...[]sources.Field) (all []sources.Field) {
+	if len(lists) == 2 && alike(lists[0], lists[1]) {
+		return slices.Clip(lists[0])
+	}
 	longest := 0
 	for _, list := range lists {
 		longest = max(longest, len(list))
@@ -172,6 +180,9 @@ func (p *Project) Union(lists ...[]sources.Field) (all []sources.Field) {
 
 // Without lists the columns that the others lack.
 func (p *Project) Without(columns, others []sources.Field) []sources.Field {
+	if alike(columns, others) {
+		return nil
+	}
 	listed := make(map[string]bool, len(others))
 	for _, field := range others {
 		listed[p.Fold(field.Name)] = true
