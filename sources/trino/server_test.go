@@ -279,10 +279,10 @@ func TestOnTrinoTheServerEndsAQueryThatWeGiveUp(t *testing.T) {
 	server.Exec(t, "lake.default", "create table slow (a integer)")
 	damage(t, server, "lake/default/slow-*/metadata/*.json", replacing("{", "oops"))
 	ctx, giveUp := context.WithCancel(t.Context())
-	ended := make(chan error)
+	ended := make(chan struct{})
 	go func() {
-		_, err := discover(ctx, sources.Source{Config: server.Config("reader", "lake")}, 0)
-		ended <- err
+		defer close(ended)
+		_, _ = discover(ctx, sources.Source{Config: server.Config("reader", "lake")}, 0)
 	}()
 	testserver.Eventually(t, "the query runs", func() bool { return queriesOfDriver(t, server, "state = 'RUNNING'") > 0 })
 	giveUp()
