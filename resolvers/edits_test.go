@@ -77,12 +77,12 @@ func TestEditsConflictOnlyOverAPart(t *testing.T) {
 func TestAStaleEditSparesANamesake(t *testing.T) {
 	admin := gatewaytest.Start(t).NewTenant("acme")
 	const create = `mutation { createConnection(input: {name: "x", engine: MONGODB, host: "127.0.0.1", port: 1, database: "d", replicaSet: "rs"}) { revision } }`
-	const clear = `mutation ($seen: Int) { updateConnection(name: "x", input: {port: 0, replicaSet: ""}, expectedRevision: $seen) { settings { port replicaSet } } }`
+	const emptying = `mutation ($seen: Int) { updateConnection(name: "x", input: {port: 0, replicaSet: ""}, expectedRevision: $seen) { settings { port replicaSet } } }`
 	deleted := admin.Must(create).Get("createConnection.revision").Int()
 	admin.Must(`mutation { deleteConnection(name: "x") }`)
 	current := admin.Must(create).Get("createConnection.revision").Int()
-	same(t, admin.Try(clear, vars{"seen": deleted}).Code(), "CONFLICT")
-	same(t, admin.Must(clear, vars{"seen": current}).Get("updateConnection.settings").Raw, `{"port":null,"replicaSet":null}`)
+	same(t, admin.Try(emptying, vars{"seen": deleted}).Code(), "CONFLICT")
+	same(t, admin.Must(emptying, vars{"seen": current}).Get("updateConnection.settings").Raw, `{"port":null,"replicaSet":null}`)
 }
 
 func TestSavingAMapping(t *testing.T) {
