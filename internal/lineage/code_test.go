@@ -165,6 +165,21 @@ func TestAProcedureGivesLineageAsAJobDoes(t *testing.T) {
 	same(t, titles(walk.From(f.graph(), job("bare"), lineage.Upstream, 1).Nodes), []string{"fill"})
 }
 
+func TestTheFilterOfAnUpdateIsUpstreamOfWhatItSets(t *testing.T) {
+	const update = `update orders set state = 'paid' from payments p where p.order_id = orders.id`
+	f, database, shop := withCode(t, `create table payments (order_id int); create table refunds (order_id int); create table orders (id int, state text, total int);
+		create procedure settle() language plpgsql as $$begin `+update+`; end$$`)
+	upstream := func(field string) []string {
+		return edges(walk.From(f.graph(), fieldOf(f.stored(shop, "orders"), field), lineage.Upstream, 1))
+	}
+	same(t, upstream("state"), []string{"payments.order_id ⇢ orders.state"})
+	same(t, upstream("total"), nil)
+
+	// Which rows there are shapes every field.
+	f.send(completed("purge", 1).writes(tableIn(database, "orders")).sql(`delete from orders using refunds r where r.order_id = 1`))
+	same(t, upstream("total"), []string{"refunds.order_id ⇢ orders.total"})
+}
+
 func TestDynamicSQLIsNoGap(t *testing.T) {
 	f, database, shop := withCode(t, `create table t (named int, other int);
 		create function build(target text) returns void language plpgsql as $$begin execute 'select named from ' || target; end$$`)

@@ -24,7 +24,7 @@ type Link struct {
 	spelled *[2][]string
 	// Uncertain is set where fields may be used that pairs lacks.
 	Uncertain bool
-	// Written are the fields of to that a job's SQL writes, constants included.
+	// Written are the fields of to that a job's SQL or a database's code writes, constants included.
 	Written []string
 	// Commands are those that write To, as a trigger's events name them. None means unknown.
 	Commands []string

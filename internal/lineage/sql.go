@@ -62,6 +62,16 @@ func (c *Compiler) Analyze(script json.RawMessage, scope SQLScope) sqlflow.Analy
 	return c.ResolveSQL(&decoded, scope)
 }
 
+// WritesInto gives the fields of a table that some SQL writes, and the commands that do.
+func WritesInto(table *Node, analysis sqlflow.Analysis, nodeOf func(*sqlflow.TableRef) *Node) (fields, commands []string) {
+	for _, write := range analysis.Writes {
+		if nodeOf(write.TableRef) == table {
+			fields, commands = append(fields, write.Fields...), append(commands, write.Commands...)
+		}
+	}
+	return fields, commands
+}
+
 // FlagsOf says how a flow uses its field.
 func FlagsOf(flow sqlflow.Flow) PairFlags {
 	return FlagIf(flow.Direct, FlowsDirectly) | FlagIf(flow.Guessed, Guessed)

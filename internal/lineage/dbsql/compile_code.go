@@ -62,7 +62,11 @@ func (c codeCompiler) addLineage(resolution dbcode.Resolution) {
 	flowing, filled := map[lineage.Point]bool{}, map[*lineage.Node]bool{}
 	for _, flow := range resolution.Analysis.Flows {
 		if from, to := c.catalog.nodeOf(flow.From), c.catalog.nodeOf(flow.To); from != nil && to != nil && from != to {
-			c.Pair(c.Link(from, to), flow.FromField, flow.ToField, lineage.FlagsOf(flow))
+			l := c.Link(from, to)
+			if len(l.Pairs) == 0 {
+				l.Written, l.Commands = lineage.WritesInto(to, resolution.Analysis, c.catalog.nodeOf)
+			}
+			c.Pair(l, flow.FromField, flow.ToField, lineage.FlagsOf(flow))
 			flowing[lineage.Point{Node: from}], flowing[lineage.Point{Node: from, Field: flow.FromField}], filled[to] = true, true, true
 		}
 	}

@@ -12,12 +12,7 @@ import (
 // qualify tells a run's links what else its SQL says: the fields that it writes, and that a part which
 // could not be read may use any field.
 func qualify(c *lineage.Compiler, analysis sqlflow.Analysis, scope lineage.SQLScope, output *lineage.Node) {
-	var written, commands []string
-	for _, write := range analysis.Writes {
-		if scope.Node(write.TableRef) == output {
-			written, commands = append(written, write.Fields...), append(commands, write.Commands...)
-		}
-	}
+	written, commands := lineage.WritesInto(output, analysis, scope.Node)
 	for l := range c.Links() {
 		if l.To == output {
 			l.Written, l.Commands, l.Uncertain = written, commands, l.Uncertain || analysis.Problem != ""

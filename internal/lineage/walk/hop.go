@@ -54,7 +54,7 @@ func hopsFrom(d lineage.Direction, from lineage.Point, first bool) (hops []hop) 
 			hops = appendUses(hops, l, from.Field)
 		default:
 			for _, p := range l.Pairs {
-				if p.To == from.Field || p.To == "" {
+				if p.To == from.Field || p.To == "" && !leavesAlone(l, from.Field) {
 					hops = append(hops, hop{l, lineage.Point{Node: far, Field: p.From}, p.Flags})
 				}
 			}
@@ -64,6 +64,13 @@ func hopsFrom(d lineage.Direction, from lineage.Point, first bool) (hops []hop) 
 		return cmp.Or(lineage.ComparePoints(a.to, b.to), cmp.Compare(a.link.Source().Evidence, b.link.Source().Evidence), cmp.Compare(a.link.RecordID(), b.link.RecordID()))
 	})
 	return withoutRepeated(hops)
+}
+
+// leavesAlone reports whether a link only updates other fields. Its filters then say nothing of this one.
+func leavesAlone(l *lineage.Link, field string) bool {
+	onlyUpdates := len(l.Commands) > 0 && !slices.ContainsFunc(l.Commands, func(command string) bool { return command != "UPDATE" })
+	return onlyUpdates && !l.Uncertain && len(l.Written) > 0 &&
+		!slices.ContainsFunc(l.Written, func(name string) bool { return strings.EqualFold(name, field) })
 }
 
 // withoutRepeated takes hops in order, in which a project's come before others to the same point.
