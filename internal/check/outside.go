@@ -34,6 +34,11 @@ func (r *reporter) addOutside(ctx context.Context, result *gate.Result) error {
 		cause.Kind, cause.Ref, cause.Certain, changes[i] = impactKinds[change.Kind], change.Ref, change.Certain, &change
 		cause.Asset = r.assetAt(change.Ref)
 	}
+	for _, lost := range result.LostWrites {
+		r.Findings = append(r.Findings, &Finding{Kind: gate.Breaks, Place: lost.Place, Name: lost.Name})
+		cause := &impact.Cause{Kind: impact.LoseWrite, Ref: lost.Ref, Asset: r.assetAt(lost.Ref), Command: lost.Command}
+		r.causes, changes = append(r.causes, cause), append(changes, &lost.Change)
+	}
 	checked := impact.Checked{Connection: r.Connection, Live: r.Origin != catalog.FromStore, Afford: r.afford}
 	beyond, err := impact.Beyond(ctx, r.Graph, checked, r.causes)
 	if err != nil {

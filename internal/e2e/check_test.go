@@ -331,3 +331,17 @@ func TestCheckWorksInTheDemo(t *testing.T) {
 	command.Stdin = strings.NewReader(readme[1])
 	wantOutcome(t, "the README's finding", run(command), 1, readme[2])
 }
+
+func TestCheckFindsTheJobThatWritesThroughAViewsTrigger(t *testing.T) {
+	c, database := onPostgres(t, `create table a (n int); create view sums as select sum(n) as n from a;
+		create function take() returns trigger language plpgsql as 'begin return new; end';
+		create trigger adds instead of insert on sums for each row execute function take();
+		create trigger edits instead of update on sums for each row execute function take()`)
+	same(t, c.admin.NewKey("PRODUCER").Do("POST", "/api/v1/lineage", vars{
+		"eventType": "COMPLETE", "eventTime": "2026-01-01T00:00:00Z", "producer": "test", "run": vars{"runId": "00000000-0000-4000-8000-000000000000"},
+		"job":     vars{"namespace": "nightly", "name": "load", "facets": vars{"sql": vars{"query": "insert into sums (n) values (1)"}}},
+		"outputs": []vars{{"namespace": "postgres://" + database.Config.Address(), "name": database.Config.Database + ".public.sums"}},
+	}).Status/100, 2)
+	wantOutcome(t, "the trigger that it fires", c.gateway("drop trigger adds on sums", "-"), 1, "-:1: may break", "loses its INSTEAD OF trigger for INSERT", "job load")
+	wantOutcome(t, "another trigger", c.gateway("drop trigger edits on sums", "-"), 0)
+}

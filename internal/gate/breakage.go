@@ -42,7 +42,7 @@ func (j *judge) breakages() (broken []breakage) {
 			ofRoutines[told{b.consumer.code.Of.Object, b.fault}] = true
 		}
 	}
-	return append(slices.DeleteFunc(broken, func(b breakage) bool { return ofRoutines[told{b.through, b.fault}] }), slices.Concat(j.strandedKeys(), j.insertsThroughViews(), j.writesToReadOnlyViews(), j.endlessPolicies())...)
+	return append(slices.DeleteFunc(broken, func(b breakage) bool { return ofRoutines[told{b.through, b.fault}] }), slices.Concat(j.strandedKeys(), j.insertsThroughViews(), j.writesToReadOnlyViews(), j.endlessPolicies(), j.blockedTruncations())...)
 }
 
 // strandedKeys finds the foreign keys that are left without their target, as some engines allow.
@@ -143,7 +143,7 @@ func (j *judge) faultsOfNewCode(c *consumer, former, onBefore *dbcode.Resolution
 	// New code was written for the new structure, so only a name that is gone counts against it, and not one that means something else.
 	for _, earlier := range []*dbcode.Resolution{former, onBefore, cmp.Or(c.thing.WhenMade, onBefore)} {
 		for _, f := range now.Since(*earlier) {
-			if namesNothing(f) {
+			if namesNothing(f) || f.Kind == use.Unmet && f.Certain {
 				add(f)
 			}
 		}
@@ -211,10 +211,16 @@ func (j *judge) misledBy(c *consumer, was *dbcode.Resolution) (broken []breakage
 		}
 		b := breakage{consumer: c, reason: u.Reason, through: u.Through}
 		for _, change := range j.changesOf[u.Ref] {
-			if change.Kind == Retyped && (!widens(change.Before, change.After) || takesValues(was, u)) {
-				b.change, b.certain = change, u.Certain
+			if change.Kind != Retyped {
+				continue
+			}
+			if minds := !widens(change.Before, change.After) || takesValues(was, u); minds || was.Passed[u.Ref] {
+				b.change, b.certain = change, u.Certain && minds
 				broken = append(broken, b)
 			}
+		}
+		if fault := j.otherResult(u); fault != "" {
+			broken = append(broken, breakage{consumer: c, reason: u.Reason, through: u.Through, fault: fault})
 		}
 		// A trigger whose routine is in another language finds its fields through its arguments, which are read.
 		if !u.AnyField || c.thing != nil && c.thing.Kind == model.Trigger && c.thing.Trigger.Routine.Name != "" {
@@ -228,6 +234,26 @@ func (j *judge) misledBy(c *consumer, was *dbcode.Resolution) (broken []breakage
 		}
 	}
 	return broken
+}
+
+// otherResult says so where a function that is called now gives another kind of value. MySQL converts any to any other.
+func (j *judge) otherResult(u dbcode.Use) (fault string) {
+	if u.Reason != dbcode.Calls || !j.after.Rules().Dialect.Traits().ViewsBindByID {
+		return ""
+	}
+	was, now := j.before.Lookup(u.Ref), j.after.Lookup(u.Ref)
+	if was == nil || now == nil || was.Type == now.Type {
+		return ""
+	}
+	from, to := j.before.Spell(was.Type), j.after.Spell(now.Type)
+	// The fields of a row are resolved, and nothing can have used a void.
+	unjudged := func(name string) bool {
+		return name == "" || name == "void" || name == "record" || strings.HasPrefix(name, "TABLE(") || strings.HasPrefix(name, "SETOF ")
+	}
+	if was.Type.Of != 0 || unjudged(from) || unjudged(to) || widens(from, to) || !object.RetypeBreaks(from, to) {
+		return ""
+	}
+	return j.after.Describe(now) + " returns " + to + " in place of " + from
 }
 
 func (j *judge) rewritten(routine sources.ObjectID) bool {

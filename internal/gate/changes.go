@@ -156,7 +156,7 @@ func baseOf(db *model.Database, t model.Type) string {
 func required(db *model.Database, column *model.Thing) bool {
 	domain := cmp.Or(db.Get(column.Type.Of), &model.Thing{})
 	filled := object.HasOwnDefault(column.Type.Text) || column.Identity || column.Generated() || db.Child(column, model.Default, "") != nil || domain.Expression.Text != ""
-	return !filled && (column.NotNull || domain.NotNull || notNullCheck(db, column) != nil)
+	return !filled && (column.NotNull || column.LacksDefault || domain.NotNull || notNullCheck(db, column) != nil)
 }
 
 // notNullCheck is the check that keeps a column from being null, or nil.

@@ -46,12 +46,14 @@ type Options struct {
 	Afford func(work int) bool
 }
 
-// Result is an all-clear only if it has no finding and no gap, and nothing outside depends on Changes.
+// Result is an all-clear only if it has no finding and no gap, and nothing outside depends on Changes or LostWrites.
 type Result struct {
 	// Findings, Gaps and Changes are in the order of the files and their lines.
 	Findings []Finding
 	Gaps     []Gap
 	Changes  []Change
+	// LostWrites are for those outside the database too.
+	LostWrites []LostWrite
 	// Unfollowed are the routines that build SQL from values, and whose text names nothing that
 	// changes. It is empty where Changes is.
 	Unfollowed []sources.Ref
@@ -134,4 +136,10 @@ type Change struct {
 	Message string
 	// Certain is unset where it depends on a condition that could not be decided.
 	Certain bool
+}
+
+// LostWrite is a command that a view's INSTEAD OF trigger took, and none takes after. Its Change has no Kind.
+type LostWrite struct {
+	Change
+	Command string
 }

@@ -46,7 +46,7 @@ func judgeMigration(after *model.Database, statements []*dbcode.Consumer) *Resul
 	j := newJudge(after.Before(), after, statements)
 	j.migrating, j.changed = true, after.Changed()
 	for _, t := range j.changed {
-		if t.Kind == model.Index && t.Dropped == nil {
+		if t.Kind == model.Index && t.Dropped == nil && j.before.Get(t.ID) == nil {
 			continue
 		}
 		owner := after.Owner(t)
@@ -58,7 +58,7 @@ func judgeMigration(after *model.Database, statements []*dbcode.Consumer) *Resul
 		}
 	}
 	verdict := j.verdict()
-	verdict.Findings = append(j.cascades(), verdict.Findings...)
+	verdict.Findings = slices.Concat(j.cascades(), verdict.Findings, j.leftBehind())
 	return verdict
 }
 
@@ -97,7 +97,7 @@ func (j *judge) mention(db *model.Database, t *model.Thing) {
 }
 
 func (j *judge) verdict() *Result {
-	verdict := &Result{}
+	verdict := &Result{LostWrites: j.lostWrites()}
 	broken := j.breakages()
 	verdict.Findings = j.findings(broken)
 	for _, change := range j.changes {

@@ -33,6 +33,11 @@ func (r *Result) add(verdicts []*Result) {
 				r.Changes = append(r.Changes, change)
 			}
 		}
+		for _, lost := range verdict.LostWrites {
+			if !slices.Contains(r.LostWrites, lost) {
+				r.LostWrites = append(r.LostWrites, lost)
+			}
+		}
 		for _, ref := range verdict.Unfollowed {
 			if !unfollowed[ref] {
 				unfollowed[ref], r.Unfollowed = true, append(r.Unfollowed, ref)

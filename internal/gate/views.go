@@ -16,7 +16,11 @@ func (j *judge) insertsThroughViews() (broken []breakage) {
 		if change.Kind != Required {
 			continue
 		}
-		views := j.writableViewsOf(j.after.Lookup(sources.Ref{Table: change.Table}))
+		table := j.after.Lookup(sources.Ref{Table: change.Table})
+		if column := j.after.Lookup(change.Ref); column != nil && column.LacksDefault && !column.NotNull {
+			broken = append(broken, j.insertsWithout(table, change)...) // No snapshot can show the resolver that.
+		}
+		views := j.writableViewsOf(table)
 		for i := 0; i < len(views) && j.after.Spend(1); i++ {
 			broken = append(broken, j.insertsWithout(views[i], change)...)
 			for _, view := range j.writableViewsOf(views[i]) {
@@ -48,13 +52,38 @@ func (j *judge) writesToReadOnlyViews() (broken []breakage) {
 				}
 				fault := j.after.Describe(view) + " loses its INSTEAD OF trigger for " + u.Commands[i]
 				if view.ReadOnly {
-					fault = j.after.Describe(view) + " is not updatable, and has no INSTEAD OF trigger for " + u.Commands[i]
+					fault = j.after.Describe(view) + " is not updatable"
+				}
+				if view.ReadOnly && j.after.Rules().Dialect.Traits().ViewsBindByID {
+					fault += ", and has no INSTEAD OF trigger for " + u.Commands[i]
 				}
 				broken = append(broken, breakage{consumer: c, reason: dbcode.Writes, fault: fault, certain: u.Certain && view.ReadOnly})
 			}
 		}
 	}
 	return broken
+}
+
+func (j *judge) lostWrites() (lost []LostWrite) {
+	for _, view := range j.touchedTables() {
+		for _, command := range j.untakenCommands(view) {
+			was := j.before.Lookup(j.after.Ref(view))
+			if was == nil || !takenByTrigger(j.before, was, command) {
+				continue
+			}
+			change := Change{
+				Place: view.Altered, Ref: j.after.Ref(view), Name: j.after.Label(view),
+				Message: j.after.Describe(view) + " loses its INSTEAD OF trigger for " + command,
+			}
+			for _, t := range j.changed {
+				if t.Parent == was.ID && t.Kind == model.Trigger && slices.Contains(t.Trigger.Events, command) && t.Dropped != nil {
+					change.Place = t.Dropped.Place
+				}
+			}
+			lost = append(lost, LostWrite{change, command})
+		}
+	}
+	return lost
 }
 
 // untakenCommands are the writes that no trigger takes: any, for a view that is read-only, and else those that one took before.
@@ -110,6 +139,9 @@ func (j *judge) writableViewsOf(table *model.Thing) []*model.Thing {
 	if table == nil {
 		return nil
 	}
+	if !j.after.Rules().Dialect.Traits().ViewsBindByID {
+		return j.viewsNaming(table)
+	}
 	another := func(need model.Need) bool {
 		t := j.after.Get(need.On)
 		return t != nil && t.Kind == model.Table && t.ID != table.ID
@@ -119,6 +151,22 @@ func (j *judge) writableViewsOf(table *model.Thing) []*model.Thing {
 	})
 }
 
+// viewsNaming is writableViewsOf for an engine that keeps no record of what a view reads.
+func (j *judge) viewsNaming(table *model.Thing) []*model.Thing {
+	ref := j.after.Ref(table)
+	return slices.DeleteFunc(j.after.Mentioning(strings.ToLower(table.Name)), func(view *model.Thing) bool {
+		if view.TableKind != sources.KindView || view.ID == table.ID || len(j.after.Children(view, model.Trigger)) > 0 {
+			return true
+		}
+		another := func(u dbcode.Use) bool { return u.Table.Name != "" && u.Table != ref.Table }
+		return !j.uses(view, ref) || slices.ContainsFunc(j.resolution(j.consumerOf(view)).Uses, another)
+	})
+}
+
+func (j *judge) uses(view *model.Thing, ref sources.Ref) bool {
+	return view.Code != nil && slices.ContainsFunc(j.resolution(j.consumerOf(view)).Uses, func(u dbcode.Use) bool { return u.Ref == ref })
+}
+
 // insertsWithout is unsure where the view may have the column under another name.
 func (j *judge) insertsWithout(view *model.Thing, change *Change) (broken []breakage) {
 	ref, word := j.after.Ref(view), strings.ToLower(view.Name)
@@ -126,6 +174,7 @@ func (j *judge) insertsWithout(view *model.Thing, change *Change) (broken []brea
 		return nil
 	}
 	_, reads := view.TieTo(j.after.Lookup(change.Ref).ID)
+	reads = reads || !j.after.Rules().Dialect.Traits().ViewsBindByID && j.uses(view, change.Ref)
 	inserts := func(u dbcode.Use) bool { return u.Ref == ref && slices.Contains(u.Commands, "INSERT") }
 	gives := func(u dbcode.Use) bool {
 		return u.Reason == dbcode.Writes && u.Table == ref.Table && u.Field == change.Field

@@ -73,6 +73,9 @@ func (s *Script) MayBeUnfollowed() (may bool) {
 	return may
 }
 
+// RunsAsOwner reports whether it is a PostgreSQL routine with SECURITY DEFINER.
+func (s *Script) RunsAsOwner() bool { return s.stored.Routine != nil && s.stored.Routine.AsOwner }
+
 // Database is all of a database but its code.
 type Database = lookup.Structure
 

@@ -2,6 +2,7 @@ package sqlflow_test
 
 import (
 	"fmt"
+	"regexp"
 	"testing"
 
 	"github.com/schemagate/schemagate/internal/sqlflow"
@@ -17,7 +18,10 @@ func TestAHintOnAMergeTarget(t *testing.T) {
 		[]string{"dbo.out(): dbo.ord.id", "dbo.out(): dbo.out.a", "dbo.out.a: dbo.ord.id", "dbo.out.b: dbo.ord.qty"})
 }
 
-func TestHintsChangeNothing(t *testing.T) {
+// hintedIndexes are kept, since MySQL refuses a hint whose index is gone.
+var hintedIndexes = regexp.MustCompile(`,"indexes":\[[^\]]*\]`)
+
+func TestHintsChangeNoFlow(t *testing.T) {
 	tables := []string{
 		"select o.id from orders o %[1]s join items %[1]s on o.id = order_id, regions as r %[1]s where exists (select 1 from customers %[1]s)",
 		"insert into report %[1]s (k, v) select id, amount from dbo.orders %[1]s",
@@ -35,7 +39,7 @@ func TestHintsChangeNothing(t *testing.T) {
 		sourcetest.Equal(t, "the problem of "+form, plain.Resolve(shopIn(dialect)).Problem, "")
 		_, want := stored(t, plain)
 		for _, hint := range hints {
-			if _, got := stored(t, sqlflow.Parse(dialect, fmt.Sprintf(form, hint))); got != want {
+			if _, got := stored(t, sqlflow.Parse(dialect, fmt.Sprintf(form, hint))); hintedIndexes.ReplaceAllString(got, "") != want {
 				t.Errorf("%s gives %s", fmt.Sprintf(form, hint), got)
 			}
 		}

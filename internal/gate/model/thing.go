@@ -135,8 +135,12 @@ type Thing struct {
 	Identity, Inherited bool
 	// Always is set for an identity that takes no value.
 	Always bool
+	// LacksDefault is set where MySQL's DROP DEFAULT has left a column without even NULL for one.
+	LacksDefault bool
 	// ReadOnly is set for a new view that plainly cannot pass a write on to a table.
 	ReadOnly bool
+	// Rights are those that the migration has a view or a routine run with.
+	Rights Rights
 	// ReadsOwnTable is set for a new policy whose USING has a query of the table that it is on.
 	ReadsOwnTable bool
 	// Invisible is set for a column that a star leaves out.
@@ -163,6 +167,15 @@ type Thing struct {
 	// Dropped is set for what is gone.
 	Dropped *Dropping
 }
+
+// Rights says whose a view or a routine runs with. The zero value is for where the migration does not say.
+type Rights uint8
+
+// The rights.
+const (
+	OfOwner Rights = iota + 1
+	OfCaller
+)
 
 // Dropping is how a thing went.
 type Dropping struct {

@@ -55,21 +55,28 @@ func fileOf(product string) string {
 // TestExamples also has SQLite, and with -long the servers, run each whose name does not say "unasked".
 func TestExamples(t *testing.T) {
 	onEach(t, func(t *testing.T, product string) {
-		schema, all := examples(t, fileOf(product))
-		before, rewritten := newDatabase(t, product, schema).read(t), schema
-		for _, e := range all {
-			if only, _, found := strings.Cut(e.name, ": "); !found || only == product {
-				e.want = try(t, product, schema, before, e)
-			}
-			rewritten += "\n" + nameMark + e.name + "\n" + e.sql
-			for _, line := range e.want {
-				rewritten += wantMark + line + "\n"
-			}
-		}
-		if *update {
-			testserver.Must(t, os.WriteFile(fileOf(product), []byte(rewritten), 0o644))
+		tryFile(t, product, fileOf(product))
+		if product != sqLite {
+			t.Run("expected", func(t *testing.T) { tryFile(t, product, "testdata/mysql_expected.sql") })
 		}
 	})
+}
+
+func tryFile(t *testing.T, product, path string) {
+	schema, all := examples(t, path)
+	before, rewritten := newDatabase(t, product, schema).read(t), schema
+	for _, e := range all {
+		if only, _, found := strings.Cut(e.name, ": "); !found || only == product {
+			e.want = try(t, product, schema, before, e)
+		}
+		rewritten += "\n" + nameMark + e.name + "\n" + e.sql
+		for _, line := range e.want {
+			rewritten += wantMark + line + "\n"
+		}
+	}
+	if *update {
+		testserver.Must(t, os.WriteFile(path, []byte(rewritten), 0o644))
+	}
 }
 
 func try(t *testing.T, product, schema string, before *reading, e example) []string {

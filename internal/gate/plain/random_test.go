@@ -10,6 +10,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/schemagate/schemagate/internal/dbcode/dbcodetest"
 	"github.com/schemagate/schemagate/internal/gate"
 	"github.com/schemagate/schemagate/sources"
 	"github.com/schemagate/schemagate/sources/object"
@@ -167,6 +168,11 @@ func migrateAtRandom(t *testing.T, product string, seed uint64, rounds int, coun
 		failing := d.failing(t, after.Snapshot)
 		broken := maps.Clone(failing)
 		maps.DeleteFunc(broken, func(name, _ string) bool { return failedBefore[name] != "" })
+		for _, f := range result.Findings {
+			if strings.Contains(f.Message, "is swapped") && dbcodetest.LostTies(before.Snapshot, after.Snapshot, f.Subject.Table) {
+				broken[f.Name] = "it has lost a trigger or a key"
+			}
+		}
 		if problem := count.judge(result, err, broken, after.Snapshot); problem != "" {
 			report := map[bool]func(string, ...any){true: t.Logf, false: t.Errorf}[strings.HasPrefix(problem, "harmless")]
 			report("%s\n%s\nthe check says %q", problem, script, told(result))

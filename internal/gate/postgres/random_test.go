@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/schemagate/schemagate/internal/dbcode/dbcodetest"
 	"github.com/schemagate/schemagate/internal/gate"
 	"github.com/schemagate/schemagate/internal/gate/model"
 	"github.com/schemagate/schemagate/internal/testserver"
@@ -81,8 +82,11 @@ func try(t *testing.T, d *database, before *reading, sql string, count *tally) (
 			wrong("%s now fails: %s", name, d.texts(t, "select prosrc from pg_proc where proname = '"+name+"'"))
 		}
 	}
+	lostTies := func(f gate.Finding) bool {
+		return strings.Contains(f.Message, "is swapped") && dbcodetest.LostTies(before.Snapshot, after.Snapshot, f.Subject.Table)
+	}
 	switch {
-	case len(failed) > 0:
+	case len(failed) > 0 || slices.ContainsFunc(result.Findings, lostTies):
 		count.breaking++
 	case cascaded != "":
 		count.cascading++

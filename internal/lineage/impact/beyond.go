@@ -22,6 +22,8 @@ const (
 	Require ChangeKind = "REQUIRE"
 	// LoseLabel takes a label from an enum.
 	LoseLabel ChangeKind = "LOSE_LABEL"
+	// LoseWrite leaves a view with nothing to take a command.
+	LoseWrite ChangeKind = "LOSE_WRITE"
 )
 
 // Checked is a database whose inside a check has judged.
@@ -42,6 +44,8 @@ type Cause struct {
 	Asset   asset.Asset
 	Certain bool
 	Broken  []Broken
+	// Command is that of LoseWrite.
+	Command string
 
 	// Outside is what [Beyond] finds.
 	Outside []*Affected
@@ -153,6 +157,11 @@ func (s *spread) changeSteps(cause *Cause) (roots []*step) {
 		return s.labelSteps(cause.Object)
 	case cause.Asset == nil:
 		return nil
+	case cause.Kind == LoseWrite:
+		for _, root.Node = range s.nodesOf(cause.Table) {
+			s.followCommand(new(root), cause.Command)
+		}
+		return nil
 	case cause.Table.Name == "":
 		if root.Node = s.x.NodeOf(cause.Asset); root.Node == nil {
 			return nil
@@ -197,6 +206,15 @@ func (s *spread) followInserters(root *step) {
 		inserts := slices.Contains(l.Commands, "INSERT")
 		if l.Job != nil && !l.OfCode() && !gives && (inserts || len(l.Commands) == 0) {
 			s.take(s.over(root, l), lineage.Point{Node: l.Job}, dbcode.Writes, inserts && len(l.Written) > 0, listedOnly)
+		}
+	}
+}
+
+// followCommand lists the jobs that write with a command, or may.
+func (s *spread) followCommand(root *step, command string) {
+	for _, l := range root.In {
+		if l.Job != nil && !l.OfCode() && (len(l.Commands) == 0 || slices.Contains(l.Commands, command)) {
+			s.take(s.over(root, l), lineage.Point{Node: l.Job}, dbcode.Writes, false, listedOnly)
 		}
 	}
 }

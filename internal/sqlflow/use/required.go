@@ -6,7 +6,7 @@ import (
 	"github.com/schemagate/schemagate/sources/object"
 )
 
-var notNull = regexp.MustCompile(`^\(*(\w+|"[^"]+") IS NOT NULL\)*$`)
+var notNull = regexp.MustCompile(`(?i)^\(*(\w+|"[^"]+"|\x60[^\x60]+\x60) IS NOT NULL\)*$`)
 
 // ForbidsNull reports whether a check says only that its column is not null. New rows are held to it even while it is NOT VALID.
 func ForbidsNull(c *object.Constraint) bool {

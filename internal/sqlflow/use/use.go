@@ -56,6 +56,8 @@ const (
 	Unwritable FaultKind = "UNWRITABLE"
 	// Misplaced is for values that no longer fit, by position, what takes them.
 	Misplaced FaultKind = "MISPLACED"
+	// Unmet is for something else that the code counted on, and that no longer holds. Only a comparison with before shows it.
+	Unmet FaultKind = "UNMET"
 )
 
 // Fault is a reason for which code fails as it stands.

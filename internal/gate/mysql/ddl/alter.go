@@ -235,14 +235,16 @@ func (a *alteration) readAlter(c *plain.Cursor) {
 	a.later = append(a.later, func() {
 		switch part {
 		case "index", "key":
-			a.NeedPart(a.table, model.Index, name, excused)
+			if t := a.NeedPart(a.table, model.Index, name, excused); t != nil {
+				a.Update(t.ID, func(t *model.Thing) { t.Index.Invalid = state == "invisible" || state == "ignored" && !disabled })
+			}
 		case "check", "constraint":
 			if t := a.NeedPart(a.table, model.Constraint, name, excused); t != nil {
 				a.Update(t.ID, func(t *model.Thing) { t.Constraint.Disabled = disabled })
 			}
 		default:
 			if t := a.NeedPart(a.table, model.Column, name, excused); t != nil && setsDefault {
-				a.setDefault(a.table, t, value)
+				a.setDefault(a.table, a.Update(t.ID, func(t *model.Thing) { t.LacksDefault = value == nil && !a.IsMariaDB() }), value)
 			} else if t != nil {
 				a.Update(t.ID, func(t *model.Thing) { t.Invisible = state == "invisible" })
 			}

@@ -28,7 +28,7 @@ func (s Server) define(table *model.Thing, id model.ID, d column) {
 	s.setDefault(table, s.Update(id, func(t *model.Thing) {
 		t.Type, t.NotNull, t.Identity, t.Comment = model.Type{Text: d.typ}, d.notNull || inPrimary, d.numbered, d.comment
 		t.Virtual = d.generated != nil && !d.stored
-		t.Invisible = d.invisible
+		t.Invisible, t.LacksDefault = d.invisible, false
 		t.Expression, t.Keys, t.Needs = s.Mask(d.generated), inputs, model.Needs(model.Blocks, inputs...)
 	}), d.value)
 }

@@ -16,6 +16,8 @@ type query struct {
 	plain.Result
 	text     string
 	resolved *dbcode.Resolution
+	// readOnly is set where its form plainly lets no write through.
+	readOnly bool
 }
 
 func (s Server) resolveQuery(tokens lex.Tokens) query {
@@ -25,7 +27,8 @@ func (s Server) resolveQuery(tokens lex.Tokens) query {
 	if tokens[0].Is("table") {
 		tokens = append(lex.All(s.Dialect(), "select * from"), tokens[1:]...)
 	}
-	q := query{text: tokens.Written()}
+	folds := tokens.Find("distinct", "group", "having", "union", "limit")
+	q := query{text: tokens.Written(), readOnly: folds < len(tokens) && !tokens.At(folds-1).Is(".")}
 	_, q.resolved = s.Resolve(sources.Ref{}, q.text)
 	refusals := len(s.Refusals)
 	s.RefuseFaults(q.resolved, s.IsVariable)
@@ -113,6 +116,7 @@ func (s Server) defineView(view *model.Thing, names []string, q query) {
 	}
 	s.SetColumns(view, s.distinct(view, q.Result))
 	s.SetCode(view, s.stored(q))
+	s.Update(view.ID, func(t *model.Thing) { t.ReadOnly = q.readOnly })
 }
 
 // stored stands for a view as the server keeps it, with each star expanded and each column qualified:

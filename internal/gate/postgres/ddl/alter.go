@@ -93,6 +93,8 @@ func (s *server) alterTable(a *ast.AlterTableStmt) {
 			case table.Kind != model.Table && table.Kind != model.DataType && command.Subtype != ast.AlterTableType_AT_AttachPartition:
 			case table.IsView() && slices.Contains(notForViews, command.Subtype):
 				s.RefuseInvalid(wrongKind, table, "%s is not a table")
+			case table.IsView() && command.Subtype == ast.AlterTableType_AT_SetRelOptions:
+				s.setViewOptions(table, command.Def.GetList().GetItems())
 			case stage == passAddColumn:
 				ofNewColumns = append(ofNewColumns, s.addColumn(table, command)...)
 			case !s.alterColumn(table, command, recurse):

@@ -120,7 +120,7 @@ func (s *server) createRoutine(c *ast.CreateFunctionStmt) {
 		s.checkBody(c)
 		s.RefuseFaults(resolved, false)
 	}
-	s.Update(t.ID, func(t *model.Thing) { t.Code, t.Needs, t.WhenMade = code, needs, &resolved })
+	s.Update(t.ID, func(t *model.Thing) { t.Code, t.Needs, t.WhenMade, t.Rights = code, needs, &resolved, 0 })
 }
 
 // checkBody needs what the queries in an SQL routine's text name, on the routine's own path.
@@ -194,6 +194,13 @@ func (s *server) checkReplacement(old, now *model.Thing, c *ast.CreateFunctionSt
 // alterRoutine matters only where it changes the routine's search path.
 func (s *server) alterRoutine(a *ast.AlterFunctionStmt) {
 	t := s.NeedRoutine(a.Objtype, a.Func, false)
+	if security := tree.Option(a.Actions, "security"); t != nil && security != nil {
+		rights := model.OfCaller
+		if security.GetBoolean().GetBoolval() {
+			rights = model.OfOwner
+		}
+		t = s.Update(t.ID, func(t *model.Thing) { t.Rights = rights })
+	}
 	setsPath := func(option *ast.Node) bool {
 		set := option.GetDefElem().GetArg().GetVariableSetStmt()
 		return strings.EqualFold(set.GetName(), "search_path") || set.GetKind() == ast.VariableSetKind_VAR_RESET_ALL

@@ -26,6 +26,29 @@ func (s *server) createView(v *ast.ViewStmt) {
 		s.RefuseInvalid(wrongKind, old, "%s is no view")
 	case s.Free(namespace, model.Table, v.View.Relname, false):
 		s.makeFromQuery(namespace, v.View.Relname, sources.KindView, v.Query, columns)
+	default:
+		return
+	}
+	if view := lookup.RelationIn(s.Database, namespace, v.View.Relname); view != nil {
+		s.Update(view.ID, func(t *model.Thing) { t.Rights = model.OfOwner })
+		s.setViewOptions(view, v.Options)
+	}
+}
+
+// setViewOptions notes security_invoker, which is on where it has no value.
+func (s *server) setViewOptions(view *model.Thing, options []*ast.Node) {
+	for _, option := range tree.All[ast.DefElem](options) {
+		if option.Defname != "security_invoker" {
+			continue
+		}
+		rights, value := model.OfCaller, option.Arg.GetString_().GetSval()
+		if words := tree.Words(option.Arg.GetTypeName().GetNames()); len(words) > 0 {
+			value = words[0]
+		}
+		if number := option.Arg.GetInteger(); Off(value) || number != nil && number.Ival == 0 {
+			rights = model.OfOwner
+		}
+		s.Update(view.ID, func(t *model.Thing) { t.Rights = rights })
 	}
 }
 

@@ -89,3 +89,27 @@ alter table tallies alter e type bigint;
 --> 3: BREAKS column tallies.c changes type from integer to bigint, which breaks function f6()
 --> 4: BREAKS column tallies.d changes type from integer to bigint, which breaks function f6()
 --> 5: BREAKS column tallies.e changes type from integer to bigint, which breaks function f7()
+
+--- a policy leads back through a function
+create function own_teams() returns setof int language sql stable as 'select team from notes';
+create policy own on notes using (team in (select own_teams()));
+--> 2: BREAKS? policy own on notes may fail: it uses function own_teams(), which leads back to notes without end
+
+--- a policy's function runs as its owner
+create function own_teams() returns setof int language sql stable security definer as 'select team from notes';
+create policy own on notes using (team in (select own_teams()));
+
+--- a policy's function is made to run as its owner
+create function own_teams() returns setof int language sql stable as 'select team from notes';
+create policy own on notes using (team in (select own_teams()));
+alter function own_teams security definer;
+
+--- a policy leads back through a view that runs as its caller
+create view noted_teams as select team from notes;
+create policy own on notes using (team in (select team from noted_teams));
+alter view noted_teams set (security_invoker = on);
+--> 2: BREAKS policy own on notes will fail: it uses view noted_teams, which leads back to notes without end
+
+--- a policy's view runs as its owner
+create view noted_teams with (security_invoker = off) as select team from notes;
+create policy own on notes using (team in (select team from noted_teams));

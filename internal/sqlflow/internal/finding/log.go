@@ -28,6 +28,7 @@ type Log struct {
 	Loose      []string
 	Calls      []Call
 
+	passed map[sources.Ref]bool
 	held   map[sources.Ref]bool
 	uses   []use.Use
 	faults []use.Fault
@@ -53,7 +54,7 @@ type Log struct {
 // NewLog is for a script that is the code of something.
 func NewLog(finder *lookup.Finder, script *model.Script, of sources.Ref, bound []sources.Ref) *Log {
 	return &Log{
-		Finder: finder, Wanted: true, Of: of, Bound: bound, used: map[useKey]int{}, faulted: map[string]int{}, doubted: map[sources.TableID]bool{},
+		Finder: finder, Wanted: true, Of: of, Bound: bound, used: map[useKey]int{}, faulted: map[string]int{}, passed: map[sources.Ref]bool{}, doubted: map[sources.TableID]bool{},
 		names:    map[*model.Routine][]string{},
 		evidence: evidence{db: finder.DB, script: script, found: map[sought]bool{}, absent: map[sought]use.Fault{}},
 	}
@@ -65,7 +66,7 @@ func (l *Log) Runs(id sources.ObjectID, body *model.Routine) { l.Through, l.body
 // Resolution ends the log.
 func (l *Log) Resolution(analysis Analysis) Resolution {
 	l.bindOwners()
-	resolution := Resolution{Uses: l.uses, Analysis: analysis, Held: l.held, Unfollowed: l.Unfollowed}
+	resolution := Resolution{Uses: l.uses, Analysis: analysis, Held: l.held, Passed: l.passed, Unfollowed: l.Unfollowed}
 	if l.Stopped() || l.script.Doubt != "" {
 		resolution.Problem = analysis.Problem
 	} else {
@@ -205,6 +206,13 @@ func (l *Log) Fault(f use.Fault) {
 		l.faults[i].Certain = l.faults[i].Certain || f.Certain
 	} else if counts {
 		l.faulted[f.Message], l.faults = len(l.faults), append(l.faults, f)
+	}
+}
+
+// Pass notes a field for [Resolution.Passed].
+func (l *Log) Pass(field sources.Ref) {
+	if l.Active() {
+		l.passed[field] = true
 	}
 }
 

@@ -22,6 +22,8 @@ type Resolution struct {
 	Analysis Analysis
 	// Held has the fields whose values go into a variable or a cursor, which need leave no flow.
 	Held map[sources.Ref]bool
+	// Passed has those that go to a built-in function or an operator which may not take a wider type.
+	Passed map[sources.Ref]bool
 	// Unfollowed is set where it also runs SQL that it builds from values, or code that cannot be
 	// parsed. Whatever its text names is then among Uses, as uncertain.
 	Unfollowed bool

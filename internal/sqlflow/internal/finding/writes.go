@@ -32,16 +32,25 @@ func (l *Log) Filled(t *sources.Table, fills func(field string) bool) {
 
 // Given notes each of the fields that is given a value, and takes none.
 func (l *Log) Given(t *sources.Table, write model.Write, fields []string) {
-	if write.Overrides || l.Dialect.Family != syntax.Postgres {
+	l.givenNull(t, write, fields)
+	if write.Overrides || l.Dialect.Family != syntax.Postgres && l.Dialect.Family != syntax.MySQL {
 		return
 	}
 	defer l.byName()() // The server looks each time.
-	for _, field := range fields {
-		if extra := l.Extra(t, field); extra != nil && (extra.Always || extra.Generated.Text != "") {
-			l.Fault(use.Fault{
-				Kind: use.Unwritable, Message: t.Label() + "." + field + " is always generated, and cannot be given a value",
-				Ref: sources.Ref{Table: t.TableID, Field: field}, Certain: true,
-			})
+	for i, field := range fields {
+		extra := l.Extra(t, field)
+		generated := extra != nil && (extra.Always || extra.Generated.Text != "")
+		f := use.Fault{
+			Kind: use.Unwritable, Message: t.Label() + "." + field + " is always generated, and cannot be given a value",
+			Ref: sources.Ref{Table: t.TableID, Field: field}, Certain: true,
+		}
+		switch {
+		case l.Dialect.Family == syntax.Postgres && generated:
+			l.Fault(f)
+		case l.Dialect.Family == syntax.MySQL && field != "":
+			// MariaDB takes a NULL, and outside its strict mode any value.
+			f.Kind, f.Certain = use.Unmet, !slices.Contains(write.Nulls, i)
+			l.Expect(!generated, f)
 		}
 	}
 }

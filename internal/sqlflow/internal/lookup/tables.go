@@ -31,7 +31,7 @@ func (f *Finder) Invisible(t *sources.Table) (fields []string) {
 func (f *Finder) CheckedNotNull(t *sources.Table) (fields []string) {
 	f.Spend(len(objectsOf(t)))
 	for _, o := range objectsOf(t) {
-		if o.Kind != object.Constraints.Name || !strings.Contains(o.Body, "IS NOT NULL") {
+		if o.Kind != object.Constraints.Name || !strings.Contains(strings.ToUpper(o.Body), "IS NOT NULL") {
 			continue
 		}
 		if c := f.Constraint(t, o.Name); c != nil && len(c.Fields) == 1 && use.ForbidsNull(c) {
@@ -45,6 +45,9 @@ func (f *Finder) CheckedNotNull(t *sources.Table) (fields []string) {
 func (f *Finder) Constraint(t *sources.Table, name string) *object.Constraint {
 	return objectOf(f, t, object.Constraints, name)
 }
+
+// Indexes lists all of a table's.
+func (f *Finder) Indexes(t *sources.Table) []*object.Index { return allOf(f, t, object.Indexes) }
 
 // UniqueIndexes lists those on just some columns.
 func (f *Finder) UniqueIndexes(t *sources.Table, columns []string) []*object.Index {

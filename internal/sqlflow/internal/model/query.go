@@ -2,7 +2,10 @@
 // and no literal, comment or SQL text. Names are spelled as the engine would look them up.
 package model
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // Name is a dotted name, outermost part first.
 type Name []string
@@ -74,6 +77,8 @@ type Source struct {
 	Filters bool `json:"semi,omitempty"`
 	// Hidden is set where a star leaves out its columns.
 	Hidden bool `json:"hide,omitempty"`
+	// Indexes are those that its hints name.
+	Indexes []string `json:"indexes,omitempty"`
 
 	On         Expr     `json:"on,omitempty"`
 	Using      []string `json:"using,omitempty"`
@@ -206,6 +211,10 @@ type Term struct {
 	Width int `json:"width,omitempty"`
 	// Against is a row that is compared with Query, place by place. The term has no value.
 	Against *Query `json:"against,omitempty"`
+	// Searched is set on the first Column of a MATCH, and names all of that one's.
+	Searched []string `json:"searched,omitempty"`
+	// Passed is set on a Column that goes to a function or an operator which may not take a wider type.
+	Passed bool `json:"passed,omitempty"`
 	// Outer is set on a first term that gives the whole expression its type. A lone term needs none.
 	Outer bool `json:"outer,omitempty"`
 }
@@ -268,6 +277,10 @@ type Write struct {
 	ProposedColumns []string `json:"asCols,omitempty"`
 	// Defaults are the places, from 0, at which some row of an Insert says DEFAULT.
 	Defaults []int `json:"defaults,omitempty"`
+	// Nulls are the places, from 0, at which some row says NULL.
+	Nulls []int `json:"nulls,omitempty"`
+	// Merges is set on an Insert that takes the place of a row which has the same value in any unique key.
+	Merges bool `json:"merges,omitempty"`
 	// Truncates is set on the Delete that is a TRUNCATE.
 	Truncates bool `json:"all,omitempty"`
 	// Constraint is that of ON CONFLICT ON CONSTRAINT. Key lists the columns of ON CONFLICT (…), which must be unique.
@@ -284,4 +297,17 @@ type Write struct {
 // Assign is the Write of one SET entry.
 func Assign(column Name, value Expr) Write {
 	return Write{Action: Update, Target: column.Qualifier(), Columns: []string{column.Last()}, Rows: &Query{Items: []Item{{Expr: value}}}}
+}
+
+// Places lists those, from 0, at which some row has a value that fits.
+func Places[T any](rows [][]T, fits func(T) bool) (places []int) {
+	for _, row := range rows {
+		for i, value := range row {
+			if fits(value) {
+				places = append(places, i)
+			}
+		}
+	}
+	slices.Sort(places)
+	return slices.Compact(places)
 }

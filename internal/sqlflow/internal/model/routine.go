@@ -27,6 +27,8 @@ type Routine struct {
 	TypesByID bool `json:"typesById,omitempty"`
 	// HidesOuts is set where Out parameters only name the result, and are no variables.
 	HidesOuts bool `json:"noOuts,omitempty"`
+	// AsOwner is set for PostgreSQL's SECURITY DEFINER.
+	AsOwner bool `json:"asOwner,omitempty"`
 	// OverRow is set where the body sees the columns of the table that the code belongs to.
 	OverRow bool `json:"overRow,omitempty"`
 

@@ -142,7 +142,11 @@ func (l *lowerer) from(clause *ast.TableRefsClause) []model.Source {
 func (l *lowerer) source(node ast.ResultSetNode) model.Source {
 	switch n := node.(type) {
 	case *ast.TableName:
-		return model.Source{Table: tableName(n)}
+		source := model.Source{Table: tableName(n)}
+		for _, hint := range n.IndexHints {
+			source.Indexes = append(source.Indexes, model.Map(hint.IndexNames, original)...)
+		}
+		return source
 	case *ast.TableSource:
 		source := l.source(n.Source)
 		source.Alias, source.Columns, source.Lateral = n.AsName.O, model.Map(n.ColumnNames, original), n.Lateral
@@ -185,6 +189,10 @@ func (l *lowerer) expr(nodes ...any) model.Expr {
 		case ast.ValueExpr:
 		case *ast.ColumnName:
 			terms = append(terms, model.Term{Column: columnName(n)})
+		case *ast.MatchAgainst:
+			columns := l.expr(n.ColumnNames)
+			columns[0].Searched = model.Map(n.ColumnNames, bareName)
+			terms = slices.Concat(terms, columns, l.expr(n.Against))
 		case *ast.ValuesExpr:
 			terms = append(terms, model.Term{Column: model.NewName(l.proposed, n.Column.Name.Name.O)})
 		case *ast.SubqueryExpr:

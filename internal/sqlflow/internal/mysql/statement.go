@@ -51,12 +51,31 @@ func (l *lowerer) targets(clause *ast.TableRefsClause) []model.Source {
 }
 
 func (l *lowerer) assignments(list []*ast.Assignment) []model.Write {
-	return model.Map(list, func(a *ast.Assignment) model.Write { return model.Assign(columnName(a.Column), l.expr(a.Expr)) })
+	return model.Map(list, func(a *ast.Assignment) model.Write {
+		write := model.Assign(columnName(a.Column), l.expr(a.Expr))
+		write.Overrides, write.Nulls = isDefault(a.Expr), model.Places([][]ast.ExprNode{{a.Expr}}, isNull)
+		return write
+	})
+}
+
+func isDefault(value ast.ExprNode) bool {
+	n, is := value.(*ast.DefaultExpr)
+	return is && n.Name == nil
+}
+
+func isNull(value ast.ExprNode) bool {
+	n, is := value.(ast.ValueExpr)
+	return is && n.GetValue() == nil
 }
 
 func (l *lowerer) insert(s *ast.InsertStmt) *model.Query {
 	q := &model.Query{From: l.targets(s.Table)}
 	write := model.Write{Columns: model.Map(s.Columns, bareName), Rows: &model.Query{}}
+	write.Merges = s.IsReplace || len(s.OnDuplicate) > 0
+	if !s.IgnoreErr {
+		write.Nulls = model.Places(s.Lists, isNull)
+	}
+	write.Defaults = model.Places(s.Lists, isDefault)
 	if s.Select != nil {
 		write.Rows = l.query(s.Select)
 	}

@@ -11,13 +11,22 @@ import (
 
 func (l *lowerer) expr(nodes ...any) model.Expr {
 	var terms model.Expr
+	var passed map[*ast.ColumnRef]bool
 	var visit func(any) bool
 	visit = func(node any) bool {
+		if l.code != nil {
+			for _, column := range passedColumns(node) {
+				if passed == nil {
+					passed = map[*ast.ColumnRef]bool{}
+				}
+				passed[column] = true
+			}
+		}
 		switch n := node.(type) {
 		case *ast.A_Const, *ast.TypeName, *ast.Node_String_:
 		case *ast.ColumnRef:
 			if name, star := l.reference(n.Fields); !star {
-				terms = append(terms, model.Term{Column: name})
+				terms = append(terms, model.Term{Column: name, Passed: passed[n]})
 			} else if len(name) > 0 {
 				terms = append(terms, model.Term{Row: name})
 			}

@@ -55,6 +55,8 @@ func (l *lowerer) function(s *ast.CreateFunctionStmt) *model.Routine {
 			language = strings.ToLower(l.restore(option.Arg.GetString_().GetSval()))
 		case "as":
 			body = l.restore(option.Arg.GetList().GetItems()[0].GetString_().GetSval())
+		case "security":
+			routine.AsOwner = option.Arg.GetBoolean().GetBoolval()
 		case "set":
 			l.setting(routine, option.Arg.GetVariableSetStmt())
 		}

@@ -48,15 +48,8 @@ func (l *lowerer) insert(s *ast.InsertStmt) *model.Query {
 	if s.SelectStmt != nil {
 		write.Rows = l.query(s.SelectStmt)
 	}
-	for _, row := range s.SelectStmt.GetSelectStmt().GetValuesLists() {
-		for i, value := range row.GetList().GetItems() {
-			if isDefault(value) {
-				write.Defaults = append(write.Defaults, i)
-			}
-		}
-	}
-	slices.Sort(write.Defaults)
-	write.Defaults = slices.Compact(write.Defaults)
+	rows := model.Map(s.SelectStmt.GetSelectStmt().GetValuesLists(), func(row *ast.Node) []*ast.Node { return row.GetList().GetItems() })
+	write.Defaults, write.Nulls = model.Places(rows, isDefault), model.Places(rows, isNull)
 	conflict := s.OnConflictClause
 	if conflict != nil {
 		write.Proposed = "excluded"
@@ -77,6 +70,8 @@ func (l *lowerer) insert(s *ast.InsertStmt) *model.Query {
 
 func isDefault(value *ast.Node) bool { return value.GetSetToDefault() != nil }
 
+func isNull(value *ast.Node) bool { return value.GetAConst().GetIsnull() }
+
 func overrides(kind ast.OverridingKind) bool {
 	return kind == ast.OverridingKind_OVERRIDING_SYSTEM_VALUE || kind == ast.OverridingKind_OVERRIDING_USER_VALUE
 }
@@ -88,7 +83,11 @@ func (l *lowerer) assignments(targets []*ast.Node) []model.Write {
 		switch several := target.GetVal().GetMultiAssignRef(); {
 		case several == nil:
 			writes = append(writes, model.Assign(model.Name{l.column(node)}, append(l.value(target.Val), l.expr(target.Indirection).Indirect()...)))
-			writes[len(writes)-1].Overrides = isDefault(target.Val)
+			last := &writes[len(writes)-1]
+			last.Overrides = isDefault(target.Val)
+			if isNull(target.Val) && len(target.Indirection) == 0 {
+				last.Nulls = []int{0}
+			}
 		case several.Colno > 1:
 			last := &writes[len(writes)-1]
 			last.Columns = append(last.Columns, l.column(node))

@@ -60,6 +60,20 @@ func (r *resolver) checkUnique(name string, matches int) {
 	}
 }
 
+// checkDistinct is for a subquery or a CTE in FROM, which MySQL refuses if two of its columns have one name.
+func (r *resolver) checkDistinct(alias string, columns []column) {
+	if r.Dialect.Family != syntax.MySQL || !r.Active() || !r.Spend(columnWork*len(columns)) {
+		return
+	}
+	seen, distinct := map[string]bool{}, true
+	for _, c := range columns {
+		if name := r.Fold(c.Name); name != "" && !c.Open && !c.Hidden {
+			distinct, seen[name] = distinct && !seen[name], true
+		}
+	}
+	r.Expect(distinct, use.Fault{Kind: use.Unmet, Message: "its subquery " + alias + " has two columns of one name", Certain: true})
+}
+
 // rivals are the columns of a proposed row that a bare name in the update after it may mean too.
 func (r *resolver) rivals(insert model.Write, target *table, inserted *relation) []column {
 	switch {

@@ -57,9 +57,13 @@ func (r *resolver) source(source *model.Source, outer, left *scope) (*relation, 
 		if entry.relation == nil {
 			entry.table = r.sourceTable(source)
 			entry.relation = r.Contents(entry.table, !source.Target)
+			r.Hinted(entry.table.Ref.Table, source.Indexes)
 		}
 	}
 	entry.relation = r.renamed(entry.relation, source.Columns)
+	if entry.table == nil && source.Group == nil {
+		r.checkDistinct(cmp.Or(source.Alias, source.Table.Last()), entry.Columns)
+	}
 	if source.Hidden {
 		entry.relation = &relation{Columns: model.Map(entry.Columns, func(c column) column { c.Hidden = true; return c })}
 	}

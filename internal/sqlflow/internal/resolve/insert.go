@@ -55,8 +55,12 @@ func (r *resolver) checkWrite(target *table, write model.Write, columns []column
 				filled[at].Name = ""
 			}
 		}
+		names := model.Map(filled, func(c column) string { return c.Name })
 		if !unknown {
-			r.Given(known, write, model.Map(filled, func(c column) string { return c.Name }))
+			r.Given(known, write, names)
+		}
+		if write.Merges {
+			r.Merged(known, names)
 		}
 		r.Filled(known, func(field string) bool { return r.Has(filled, field) })
 	}

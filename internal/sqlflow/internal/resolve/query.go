@@ -99,7 +99,14 @@ func (r *resolver) term(term *model.Term, s *scope, selected bool) column {
 		return r.subquery(term, s)
 	case !r.Spend(1):
 	case len(term.Column) > 0:
-		return r.compared(r.reference(s, *term, selected), term.Labels)
+		c := r.reference(s, *term, selected)
+		if term.Passed && r.Active() && r.Spend(len(c.Origins)) {
+			r.PassFields(c)
+		}
+		if term.Searched != nil && len(c.Origins) == 1 {
+			r.Searched(r.FieldOf(c.Origins[0]).Table.Ref.Table, term.Searched)
+		}
+		return r.compared(c, term.Labels)
 	case term.Place > 0:
 		return r.placed(s, term)
 	case len(term.Row) > 0:

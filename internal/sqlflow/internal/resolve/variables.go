@@ -8,6 +8,7 @@ import (
 	"github.com/schemagate/schemagate/internal/sqlflow/internal/trace"
 	"github.com/schemagate/schemagate/internal/sqlflow/use"
 	"github.com/schemagate/schemagate/sources"
+	"github.com/schemagate/schemagate/sources/syntax"
 )
 
 // maxForms is how many forms of one record are told apart.
@@ -214,7 +215,11 @@ func (r *resolver) into(names []model.Name, row *relation, single bool) {
 			r.set(v, contents{origins: origins})
 		}
 	}
-	r.pair(row.Columns, targets, use.Reads)
+	if r.Dialect.Family == syntax.MySQL && len(row.Columns) > 0 && len(targets) > 1 {
+		r.pairAll(row.Columns, targets, use.Reads, "a row and the variables that take it")
+	} else {
+		r.pair(row.Columns, targets, use.Reads)
+	}
 }
 
 // put assigns one value, which may be a row.

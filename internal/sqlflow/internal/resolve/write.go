@@ -7,6 +7,7 @@ import (
 	"github.com/schemagate/schemagate/internal/sqlflow/internal/lookup"
 	"github.com/schemagate/schemagate/internal/sqlflow/internal/model"
 	"github.com/schemagate/schemagate/internal/sqlflow/internal/trace"
+	"github.com/schemagate/schemagate/sources/syntax"
 )
 
 // change is what one write puts into a table. The columns bear the target's names.
@@ -63,6 +64,13 @@ func (r *resolver) targets(write model.Write, s *scope) []rangeEntry {
 	}
 	if !r.Dialect.UpdatesJoins || write.Action != model.Update || len(write.Columns) == 0 || len(s.ranges) < 2 || !r.Spend(len(s.ranges)) {
 		return s.ranges[:min(1, len(s.ranges))]
+	}
+	inSubquery := func(entry rangeEntry) bool { return entry.table == nil && r.Has(entry.Columns, write.Columns[0]) }
+	if r.Active() && r.Dialect.Family == syntax.MySQL && !slices.ContainsFunc(s.ranges, inSubquery) {
+		unmute := r.Muted()
+		_, matches := r.Listed(s.Columns, write.Columns[0])
+		unmute()
+		r.checkUnique(write.Columns[0], matches)
 	}
 	var possible []rangeEntry
 	for _, entry := range s.ranges {

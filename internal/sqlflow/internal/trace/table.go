@@ -215,6 +215,7 @@ func (l *Ledger) Command(t *Table, write model.Write) {
 	}
 	if known := t.Ref.Table; known != nil && !t.Created {
 		l.Use(use.Use{Ref: sources.Ref{Table: known.TableID}, Reason: use.Writes, Certain: true, AnyField: !known.Complete(), Commands: t.knownCommands()})
+		l.Commanded(known, write)
 		if write.Concurrent {
 			l.Refreshed(known)
 		}
@@ -238,6 +239,15 @@ func (l *Ledger) HoldFields(columns ...Column) {
 			if f := l.FieldOf(o); !o.Has(Indirect) && f.Table.Ref.Table != nil {
 				l.Hold(sources.Ref{Table: f.Table.Ref.Table.TableID, Field: f.Name})
 			}
+		}
+	}
+}
+
+// PassFields notes the fields whose values go to a function or an operator.
+func (l *Ledger) PassFields(c Column) {
+	for _, o := range c.Origins {
+		if f := l.FieldOf(o); !o.Has(Indirect) && f.Table.Ref.Table != nil {
+			l.Pass(sources.Ref{Table: f.Table.Ref.Table.TableID, Field: f.Name})
 		}
 	}
 }

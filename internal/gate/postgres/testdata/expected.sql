@@ -1,0 +1,55 @@
+-- What code counts on beside names: the types of arguments and results, NULL, and a table that can be truncated.
+create table plans (id int primary key, name text, width int, days int, flags int, seats int, note text);
+create table staging (id int primary key);
+create table events (id int primary key, plan int references plans);
+create function stamp() returns trigger language plpgsql as $$begin return new; end$$;
+create trigger stamped before update on events for each row execute function stamp();
+create table remarks (event int references events);
+insert into plans values (1, 'a', 1, 1, 1, 1, 'n');
+create function current_plan() returns int language sql as 'select 1';
+create function f1() returns void language plpgsql as $$begin perform 1 from plans where left(name, width + 1) = 'a'; end$$;
+create function f2() returns void language plpgsql as $$begin perform 1 from plans where current_date + days > now() and flags & 1 = 1; end$$;
+create function f3() returns void language plpgsql as $$begin perform 1 from plans where seats + 1 > 2 and left(name, seats::int) = 'a' having sum(seats) > 1; end$$;
+create function f4() returns void language plpgsql as $$begin update plans set note = null; end$$;
+create function f5() returns void language plpgsql as $$begin truncate staging; end$$;
+create function f6() returns void language plpgsql as $$begin perform 1 from plans where id = current_plan(); end$$;
+
+--- a wider column goes to a built-in function
+alter table plans alter width type bigint;
+--> 1: BREAKS? column plans.width changes type from integer to bigint, which may break function f1()
+
+--- wider columns go to operators
+alter table plans alter days type bigint, alter flags type numeric;
+--> 1: BREAKS? column plans.days changes type from integer to bigint, which may break function f2()
+--> 1: BREAKS? column plans.flags changes type from integer to numeric, which may break function f2()
+
+--- a wider column is counted with, summed and cast
+alter table plans alter seats type bigint;
+
+--- a column that is given NULL takes none
+alter table plans alter note set default '', alter note set not null;
+--> 1: BREAKS function f4() will fail: it writes NULL to plans.note, which takes none
+
+--- a truncated table becomes a view
+alter table staging rename to staged;
+create view staging as select * from staged;
+--> 2: BREAKS function f5() will fail: staging is a view, and cannot be truncated
+
+--- a key refers to a truncated table
+create table staged_lines (staging int references staging);
+--> 1: BREAKS? function f5() may fail: it truncates staging, to which staged_lines now refers
+
+--- a function returns another type
+drop function current_plan;
+create function current_plan() returns text language sql as $$select '1'$$;
+--> 2: BREAKS? function f6() may fail: function current_plan() returns text in place of integer
+
+--- a function returns a wider type
+drop function current_plan;
+create function current_plan() returns bigint language sql as 'select 1';
+
+--- a swap leaves a trigger and a key behind
+create table events_new (like events including all);
+alter table events rename to events_old;
+alter table events_new rename to events;
+--> 3: BREAKS? table events is swapped for another, and the old one takes along trigger stamped on events and foreign key remarks_event_fkey on remarks
