@@ -42,7 +42,7 @@ func (j *judge) breakages() (broken []breakage) {
 			ofRoutines[told{b.consumer.code.Of.Object, b.fault}] = true
 		}
 	}
-	return append(slices.DeleteFunc(broken, func(b breakage) bool { return ofRoutines[told{b.through, b.fault}] }), slices.Concat(j.strandedKeys(), j.insertsThroughViews(), j.writesToReadOnlyViews(), j.endlessPolicies(), j.blockedTruncations())...)
+	return append(slices.DeleteFunc(broken, func(b breakage) bool { return ofRoutines[told{b.through, b.fault}] }), slices.Concat(j.strandedKeys(), j.keysThatCannotSetNull(), j.insertsThroughViews(), j.writesToReadOnlyViews(), j.endlessPolicies(), j.blockedTruncations())...)
 }
 
 // strandedKeys finds the foreign keys that are left without their target, as some engines allow.
@@ -66,6 +66,24 @@ func (j *judge) strandedKeys() (broken []breakage) {
 			b.change = changes[0]
 		}
 		broken = append(broken, b)
+	}
+	return broken
+}
+
+// keysThatCannotSetNull finds the foreign keys that set to null a column which has come to take none. PostgreSQL allows
+// that, and fails each time the key acts. A key of several columns may set only some, which is not known.
+func (j *judge) keysThatCannotSetNull() (broken []breakage) {
+	for _, column := range j.changed {
+		was := j.before.Get(column.ID)
+		if column.Kind != model.Column || column.Dropped != nil || was == nil || was.NotNull || !column.NotNull {
+			continue
+		}
+		for _, key := range j.after.Dependents(column) {
+			if key.Is(object.ForeignKey) && key.Constraint.OnDelete == "SET NULL" && slices.Equal(key.Fields, []model.ID{column.ID}) {
+				fault := "it sets " + j.after.Label(column) + " to null, which that no longer takes"
+				broken = append(broken, breakage{consumer: j.consumerOf(key), reason: dbcode.Writes, fault: fault})
+			}
+		}
 	}
 	return broken
 }

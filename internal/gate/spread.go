@@ -77,6 +77,12 @@ func (j *judge) blame(c *consumer) (at Place) {
 	if c.thing != nil && c.thing.Kind == model.Policy {
 		return cmp.Or(c.thing.Altered, j.after.Owner(c.thing).Altered, j.after.At)
 	}
+	if c.code == nil { // A foreign key goes by its own column.
+		for _, column := range j.after.All(c.thing.Fields) {
+			at = cmp.Or(at, column.Required, column.Altered)
+		}
+		return cmp.Or(at, j.after.At)
+	}
 	words := c.code.Words()
 	for _, t := range j.changed {
 		if !j.after.Spend(1) {

@@ -1,7 +1,7 @@
 -- What code counts on beside names: the types of arguments and results, NULL, and a table that can be truncated.
 create table plans (id int primary key, name text, width int, days int, flags int, seats int, note text);
 create table staging (id int primary key);
-create table events (id int primary key, plan int references plans);
+create table events (id int primary key, plan int references plans on delete set null);
 create function stamp() returns trigger language plpgsql as $$begin return new; end$$;
 create trigger stamped before update on events for each row execute function stamp();
 create table remarks (event int references events);
@@ -13,6 +13,15 @@ create function f3() returns void language plpgsql as $$begin perform 1 from pla
 create function f4() returns void language plpgsql as $$begin update plans set note = null; end$$;
 create function f5() returns void language plpgsql as $$begin truncate staging; end$$;
 create function f6() returns void language plpgsql as $$begin perform 1 from plans where id = current_plan(); end$$;
+create function named(wanted text) returns bigint language sql as 'select count(*) from plans where name = wanted';
+
+--- a new column hides a parameter
+alter table plans add wanted text;
+--> 1: BREAKS? function named(text) may fail: wanted now means a column, and no longer its parameter
+
+--- a key sets to null a column that takes none
+alter table events alter plan set not null;
+--> 1: BREAKS? foreign key events_plan_fkey on events may fail: it sets events.plan to null, which that no longer takes
 
 --- a wider column goes to a built-in function
 alter table plans alter width type bigint;

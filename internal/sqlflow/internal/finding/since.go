@@ -82,7 +82,9 @@ func (now Resolution) Since(before Resolution) []use.Fault {
 		}
 	}
 	for name, f := range now.evidence.absent {
-		if before.evidence.found[name] {
+		// What code expects may hold in one of its statements, and never have held in another.
+		_, neverHeld := before.evidence.absent[name]
+		if expected := f.Kind == use.Unmet || f.Kind == use.Unfilled; before.evidence.found[name] && (!expected || !neverHeld) {
 			add(f)
 		}
 	}

@@ -131,6 +131,9 @@ func (r *resolver) meansVariable(s *scope, term model.Term, v *variable, fields 
 	if isColumn && r.routine.Conflict == model.Ambiguous {
 		r.Fault(use.Fault{Kind: use.Ambiguous, Message: name.String() + " is both a variable and a column", Ref: sources.Ref{Field: name.Last()}, Certain: true})
 	}
+	if r.routine.Conflict == model.ColumnWins && r.Dialect.Family == syntax.Postgres && !r.ByID {
+		r.Expect(!isColumn, use.Fault{Kind: use.Unmet, Message: name.String() + " now means a column, and no longer its parameter"})
+	}
 	return !isColumn || r.routine.Conflict == model.VariableWins
 }
 
