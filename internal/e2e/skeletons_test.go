@@ -45,7 +45,7 @@ func TestAWarehousesColumnIsAskedAboutAndFound(t *testing.T) {
 	}
 	for _, change := range []vars{{}, {"connection": "shop"}, {"urn": urn, "connection": "shop", "table": "orders"}} {
 		reply := admin.Do("POST", "/graphql", vars{"query": `query ($c: ProposedChangeInput!) { impact(changes: [$c]) { gaps } }`, "variables": vars{"c": change}})
-		contains(t, string(reply.Body), "BAD_USER_INPUT", "a change takes a urn")
+		contains(t, reply.Body, "BAD_USER_INPUT", "a change takes a urn")
 	}
 }
 

@@ -69,7 +69,7 @@ func TestIssuesAndCorrections(t *testing.T) {
 		"insert into orders values (1, 1) on conflict (id)\ndo update set total = total + 1": "2: more than one column is called total [orders.total excluded.total]",
 		"select x.total from orders o":                                                       "1: no table in FROM is called x [o]",
 		"with recent as (select total as sum from orders) select sum from recnt":             "1: there is no table recnt [recent]\n=> with recent as (select total as sum from orders) select sum from recent",
-		"select 1 from orders where state = 'shiped'":                                        "1: mood has no label shiped ['shipped' 'open']\n=> select 1 from orders where state = 'shipped'",
+		"select 1 from orders where state = 'shippd'":                                        "1: mood has no label shippd ['shipped' 'open']\n=> select 1 from orders where state = 'shipped'",
 		"select order_totl(1)":                                                               "1: the database has no routine order_totl [order_total]?\n=> select order_total(1)",
 		"insert into orders (id) values (1)":                                                 "1: an INSERT into orders leaves out the required column customer_id []",
 		"select 1 from nothing_like_it":                                                      "1: there is no table nothing_like_it []",
