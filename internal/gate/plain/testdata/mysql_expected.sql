@@ -18,12 +18,22 @@ create procedure p6() insert into sales (id, note, who, total) values (1, null, 
 create procedure p7() insert into hits (page, n) values (1, 1) on duplicate key update n = n + 1;
 create procedure p8() insert into log_ids (id) values (1);
 create procedure p9() truncate staging;
+create table teams (id int primary key, region int not null, name varchar(20));
+create procedure p10() select id, name, count(*) from teams group by id;
+create procedure p11() select id, max(name) as name from teams group by id;
 insert into pairs values (1, 2);
 insert into duos values (1, 2);
 
 --- SELECT * INTO gets a column more
 alter table pairs add c int;
 --> 1: BREAKS procedure p1 will fail: a row and the variables that take it do not agree: 3 columns against 2
+
+--- GROUP BY loses the primary key
+alter table teams drop primary key, add primary key (region, id);
+--> 1: BREAKS? procedure p10 may fail: teams has no key within its GROUP BY, which the other columns that it selects need
+
+--- a unique key takes its place
+alter table teams drop primary key, add primary key (region, id), add unique (id);
 
 --- a cursor gets a column more
 alter table duos add c int;

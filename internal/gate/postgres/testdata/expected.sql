@@ -13,11 +13,23 @@ create function f3() returns void language plpgsql as $$begin perform 1 from pla
 create function f4() returns void language plpgsql as $$begin update plans set note = null; end$$;
 create function f5() returns void language plpgsql as $$begin truncate staging; end$$;
 create function f6() returns void language plpgsql as $$begin perform 1 from plans where id = current_plan(); end$$;
+create table teams (id int primary key, region int not null, name text);
+create function f7() returns void language plpgsql as $$begin perform t.id, t.name, count(*) from teams t join plans p on p.seats = t.id group by 1; end$$;
+create function f8() returns void language plpgsql as $$begin perform t.*, count(*) from teams t group by t.id; end$$;
+create function f9() returns void language plpgsql as $$begin perform id, max(name) as name from teams group by id; perform id, name from teams group by id, name; end$$;
 create function named(wanted text) returns bigint language sql as 'select count(*) from plans where name = wanted';
 
 --- a new column hides a parameter
 alter table plans add wanted text;
 --> 1: BREAKS? function named(text) may fail: wanted now means a column, and no longer its parameter
+
+--- GROUP BY loses the primary key
+alter table teams drop constraint teams_pkey, add primary key (region, id);
+--> 1: BREAKS? function f7() may fail: teams has no key within its GROUP BY, which the other columns that it selects need
+--> 1: BREAKS? function f8() may fail: teams has no key within its GROUP BY, which the other columns that it selects need
+
+--- the primary key is made again
+alter table teams drop constraint teams_pkey, add primary key (id);
 
 --- a key sets to null a column that takes none
 alter table events alter plan set not null;

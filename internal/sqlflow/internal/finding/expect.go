@@ -78,6 +78,24 @@ func (l *Log) Merged(t *sources.Table, fields []string) {
 	l.Expect(t.Kind == sources.KindView || slices.ContainsFunc(l.Indexes(t), meets), f)
 }
 
+// Grouped expects that the fields of a GROUP BY pick one row of a table whose other fields are selected.
+func (l *Log) Grouped(t *sources.Table, fields []string) {
+	covered := func(key []string) bool {
+		return len(key) > 0 && !slices.ContainsFunc(key, func(field string) bool { return !l.among(fields, field) })
+	}
+	nullable := func(name string) bool {
+		field := t.FieldAt([]string{name})
+		return field == nil || field.Nullable
+	}
+	// PostgreSQL goes by the primary key alone.
+	picks := func(index *object.Index) bool {
+		return l.Dialect.Family == syntax.MySQL && index.Unique && covered(index.Fields) && !slices.ContainsFunc(index.Fields, nullable)
+	}
+	f := unmet(t, "has no key within its GROUP BY, which the other columns that it selects need")
+	f.Certain = false
+	l.Expect(covered(t.PrimaryKey) || slices.ContainsFunc(l.Indexes(t), picks), f)
+}
+
 // givenNull expects the fields that are given NULL to take it.
 func (l *Log) givenNull(t *sources.Table, write model.Write, fields []string) {
 	for _, at := range write.Nulls {

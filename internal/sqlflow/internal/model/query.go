@@ -132,6 +132,8 @@ type Call struct {
 type Item struct {
 	Name string `json:"n,omitempty"`
 	Expr Expr   `json:"x,omitempty"`
+	// Plain is set, in a query with GROUP BY, where Expr is a column and no more.
+	Plain bool `json:"plain,omitempty"`
 	// Star expands to the columns of Of, or of all of FROM, but for those that Except or Expr names.
 	Star   bool     `json:"star,omitempty"`
 	Of     Name     `json:"of,omitempty"`
@@ -215,6 +217,8 @@ type Term struct {
 	Searched []string `json:"searched,omitempty"`
 	// Passed is set on a Column that goes to a function or an operator which may not take a wider type.
 	Passed bool `json:"passed,omitempty"`
+	// Groups is set on the terms of GROUP BY.
+	Groups bool `json:"groups,omitempty"`
 	// Outer is set on a first term that gives the whole expression its type. A lone term needs none.
 	Outer bool `json:"outer,omitempty"`
 }
@@ -310,4 +314,12 @@ func Places[T any](rows [][]T, fits func(T) bool) (places []int) {
 	}
 	slices.Sort(places)
 	return slices.Compact(places)
+}
+
+// Grouping marks the keys of a GROUP BY.
+func (e Expr) Grouping() Expr {
+	for i := range e {
+		e[i].Groups = true
+	}
+	return e
 }

@@ -82,13 +82,17 @@ func (l *lowerer) selection(s *ast.SelectStmt) *model.Query {
 		q.Items = []model.Item{{Star: true}}
 	default:
 		q.Items = model.Map(s.Fields.Fields, l.item)
+		for i, field := range s.Fields.Fields {
+			_, isColumn := field.Expr.(*ast.ColumnNameExpr)
+			q.Items[i].Plain = isColumn && s.GroupBy != nil
+		}
 	}
 	for i := range s.WindowSpecs {
 		window := &s.WindowSpecs[i]
 		q.Windows = append(q.Windows, model.Item{Name: window.Name.O, Expr: l.window(window, window.Ref.O)})
 	}
 	if s.GroupBy != nil {
-		q.Shape = append(q.Shape, l.keys(s.GroupBy.Items, model.InputFirst)...)
+		q.Shape = append(q.Shape, l.keys(s.GroupBy.Items, model.InputFirst).Grouping()...)
 	}
 	return l.around(q, s.With, s.OrderBy)
 }

@@ -39,6 +39,9 @@ func (l *lowerer) query(node *ast.Node) *model.Query {
 
 func (l *lowerer) selection(s *ast.SelectStmt) *model.Query {
 	q := &model.Query{From: l.sources(s.FromClause), Items: l.items(s.TargetList)}
+	for i, target := range s.TargetList {
+		q.Items[i].Plain = s.GroupClause != nil && target.GetResTarget().GetVal().GetColumnRef() != nil
+	}
 	if s.Larg != nil {
 		q = model.Combine(l.selection(s.Larg), l.selection(s.Rarg), s.Op == ast.SetOperation_SETOP_EXCEPT)
 	}
@@ -49,7 +52,7 @@ func (l *lowerer) selection(s *ast.SelectStmt) *model.Query {
 		window := node.GetWindowDef()
 		q.Windows = append(q.Windows, model.Item{Name: window.GetName(), Expr: l.window(window, window.GetRefname())})
 	}
-	q.Shape = slices.Concat(l.expr(s.WhereClause, s.HavingClause), l.keys(s.GroupClause, model.InputFirst), l.keys(s.DistinctClause, model.AliasFirst),
+	q.Shape = slices.Concat(l.expr(s.WhereClause, s.HavingClause), l.keys(s.GroupClause, model.InputFirst).Grouping(), l.keys(s.DistinctClause, model.AliasFirst),
 		l.keys(s.SortClause, model.AliasFirst), l.expr(s.LimitCount, s.LimitOffset))
 	return l.with(s.WithClause, q)
 }

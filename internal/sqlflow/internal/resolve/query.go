@@ -50,6 +50,7 @@ func (r *resolver) selection(q *model.Query, outer *scope) *relation {
 	}
 	s.output = result.Columns
 	result.Shape = r.Union(s.Shape, r.steering(q.Shape, s))
+	r.checkGrouping(q, s)
 	for _, c := range changes {
 		r.Store(c.target, c.Columns, r.Union(result.Shape, c.Shape))
 	}
