@@ -7,6 +7,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
@@ -132,6 +133,7 @@ func TestAnIncrementalPullEqualsAWholeRead(t *testing.T) {
 			t.Parallel()
 			random, reader, driver := rand.New(rand.NewPCG(uint64(seed), 4)), fmt.Sprint("random", seed), &meddler{}
 			f := newFixture(t, storetest.SQLite(t), pull.Options{}, driver)
+			f.clock.Store(new(time.Now().Add(24 * time.Hour))) // A hold is over after a later read, and reads go by the real clock.
 			db := testserver.Postgres(t).NewDatabase(t, fmt.Sprintf(`create role %s login password 'random';
 				create schema s0; create schema s1; create schema s2; grant usage on schema s0, s1, s2 to %[1]s; create type s0.mood as enum ('fine')`, reader))
 			settings.Config = db.As(reader, "random")
