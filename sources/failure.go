@@ -71,6 +71,9 @@ func explain(ctx context.Context, driver Driver, dialer *dial.Dialer, err error)
 	if failure := ExplainNetwork(errors.Join(err, dialer.Err())); failure != nil {
 		return failure
 	}
+	if dialer.HungUp() {
+		return ExplainNetwork(io.EOF)
+	}
 	return &Failure{ReasonOther, "its answer was not understood; check the engine and the port"}
 }
 

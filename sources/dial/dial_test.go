@@ -157,3 +157,20 @@ func TestASocketIsReachedOnlyByAnUnrestrictedRedirect(t *testing.T) {
 		}
 	}
 }
+
+func TestOnlyAnUnansweredCloseIsAHangUp(t *testing.T) {
+	for request, want := range map[string]bool{"GET / HTTP/1.0\r\n\r\n": false, "": true} {
+		address, _ := serve(t)
+		dialer := New(Policy{})
+		defer dialer.Close()
+		socket, err := dialer.DialContext(t.Context(), "tcp", address)
+		if err != nil {
+			t.Fatal(err)
+		}
+		_, _ = io.WriteString(socket, request)
+		_ = socket.(*meteredConn).Conn.(*net.TCPConn).CloseWrite()
+		if _, err := io.ReadAll(socket); err != nil || dialer.HungUp() != want {
+			t.Errorf("after %q: got %v, %v", request, dialer.HungUp(), err)
+		}
+	}
+}

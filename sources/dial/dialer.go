@@ -4,9 +4,11 @@ package dial
 import (
 	"context"
 	"errors"
+	"io"
 	"net"
 	"sync"
 	"sync/atomic"
+	"syscall"
 )
 
 // ReadLimit is how many bytes one Dialer's sockets may receive in all.
@@ -25,6 +27,7 @@ type Dialer struct {
 	unixPath string
 	received atomic.Int64
 	refusal  atomic.Pointer[error]
+	hungUp   atomic.Bool
 	// lifetime ends at Close.
 	lifetime context.Context
 	end      context.CancelFunc
@@ -84,6 +87,9 @@ func (d *Dialer) Err() error {
 	return d.lastErr
 }
 
+// HungUp reports whether the other side closed a socket in place of an answer, which drivers may hide.
+func (d *Dialer) HungUp() bool { return d.hungUp.Load() }
+
 // Exhausted reports whether more than ReadLimit was received.
 func (d *Dialer) Exhausted() bool { return d.received.Load() > ReadLimit }
 
@@ -109,11 +115,23 @@ func (d *Dialer) Close() {
 type meteredConn struct {
 	net.Conn
 	dialer *Dialer
+	// answered is whether anything was received since the last write.
+	answered atomic.Bool
+}
+
+func (c *meteredConn) Write(p []byte) (int, error) {
+	c.answered.Store(false)
+	return c.Conn.Write(p)
 }
 
 func (c *meteredConn) Read(p []byte) (int, error) {
 	n, err := c.Conn.Read(p)
 	d := c.dialer
+	if n > 0 {
+		c.answered.Store(true)
+	} else if (errors.Is(err, io.EOF) || errors.Is(err, syscall.ECONNRESET)) && !c.answered.Load() {
+		d.hungUp.Store(true)
+	}
 	if d.received.Add(int64(n)) > ReadLimit {
 		return 0, errExhausted
 	}
