@@ -100,6 +100,7 @@ func (a *alteration) findColumns() (dropped []*model.Thing) {
 		}
 		a.columns[again].id = t.ID
 		a.dropChecksOver(t)
+		a.doubtIndexesOver(t, a.columns[again].typ)
 	}
 	for i, change := range a.columns {
 		if change.old == "" {
@@ -121,6 +122,22 @@ func (a *alteration) dropChecksOver(column *model.Thing) {
 			a.Forget(t)
 		case a.IsMariaDB():
 			a.RefuseInUse("", column, "dropped", t)
+		}
+	}
+}
+
+// doubtIndexesOver is for a column that is added again. The server gives its keys their old length in bytes,
+// which it refuses for a type of another size, or makes a prefix of.
+func (a *alteration) doubtIndexesOver(column *model.Thing, typ string) {
+	if strings.TrimSuffix(column.Type.Text, " unsigned") == strings.TrimSuffix(typ, " unsigned") {
+		return
+	}
+	for _, index := range a.Dependents(column) {
+		if index.Kind == model.Index && slices.Contains(a.KeyColumns(index), column.ID) && !slices.Contains(otherMethods, index.Index.Method) {
+			a.Refuse(model.Refusal{
+				State: "1089", Subject: column.ID, Doubtful: true,
+				Message: a.Describe(column) + " is added again with another type, and " + a.Describe(index) + " keeps its old length: use MODIFY",
+			})
 		}
 	}
 }

@@ -85,7 +85,12 @@ create table t (a integer(5) unsigned, b bool, c numeric, d dec(5), e float(30),
 
 --- rarer spellings, and a column that is dropped and added again
 create table t (a national varcharacter(5), b long character varying, c sql_tsi_year(4) unsigned, d int, key (d, a)) table_checksum 1;
+alter table t drop d, add d int not null;
+
+--- a column is added again with a type of another size than its key's
+create table t (a int, d int, key k (d, a));
 alter table t drop d, add d bigint;
+--> 2: REFUSED? column t.d is added again with another type, and index k on t keeps its old length: use MODIFY
 
 --- clauses go by the old names, and places by the new
 alter table d add a int first, change k id bigint after a, rename column id to k, add (b int, c int), add index (b, c), algorithm = copy;
