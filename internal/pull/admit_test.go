@@ -9,7 +9,7 @@ import (
 )
 
 func TestAdmit(t *testing.T) {
-	now := time.Date(2027, 1, 1, 3, 0, 20, 0, time.UTC)
+	now := time.Date(2021, 1, 1, 3, 0, 20, 0, time.UTC)
 	slot := now.Add(-20 * time.Second)
 	// due takes tenant/name.
 	due := func(path string, adjust ...func(*entry)) *entry {

@@ -166,7 +166,7 @@ func TestAfterWaitsForTheOtherPullToEnd(t *testing.T) {
 	report.After, report.Priority = []string{"shop"}, 10
 	f.declare("report", report, nil)
 	f.settle()
-	f.clock.Store(new(at(t, "2027-01-02 01:30")))
+	f.clock.Store(new(at(t, "2021-01-02 01:30")))
 	testserver.Eventually(t, "the connection's pull is under way", func() bool { return f.step() > 0 && held.Load() > 0 })
 	f.step()
 	f.wantRuns("report", 0)
@@ -213,15 +213,15 @@ func TestAccountsAreReadOnTheirOwnScheduleWithinCoverage(t *testing.T) {
 		}
 		f.settle()
 		wantReadable("unknown")
-		f.advance(at(t, "2027-01-01 13:00"))
+		f.advance(at(t, "2021-01-01 13:00"))
 		wantReadable("a sales.c")
 		db.Exec(t, "revoke select on a from "+analyst)
-		f.advance(at(t, "2027-01-01 20:30"))
+		f.advance(at(t, "2021-01-01 20:30"))
 		wantReadable("a sales.c")
-		f.advance(at(t, "2027-01-02 00:30"))
+		f.advance(at(t, "2021-01-02 00:30"))
 		wantReadable("sales.c")
 
-		f.advance(at(t, "2027-01-02 12:30"))
+		f.advance(at(t, "2021-01-02 12:30"))
 		f.editShop(func(settings *catalog.Settings) { settings.Exclude = []string{"sales.*"} })
 		wantReadable("")
 		_, err := f.UpdateConnection(f.Ctx, f.tenant, "shop", &db.Config.Password, func(settings *catalog.Settings) { settings.Database = "postgres" })

@@ -48,7 +48,7 @@ func newFixture(t testing.TB, s *store.Store, options pull.Options, drivers ...s
 	if f.tenant, _ = f.Tenant(f.Ctx, "acme"); f.tenant == nil {
 		f.tenant = f.AddTenant("acme")
 	}
-	f.clock.Store(new(at(t, "2027-01-01 12:00")))
+	f.clock.Store(new(at(t, "2021-01-01 12:00")))
 	f.pulls = f.replica(options)
 	return f
 }

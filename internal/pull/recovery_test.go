@@ -34,7 +34,7 @@ func pullUntilKilled(t *testing.T, path string) {
 	s := openSQLite(t, path)
 	pulls, err := pull.New(t.Context(), pull.Options{
 		Store: s, Catalog: storetest.NewCatalog(t, s, postgres.Driver{}).Service, Logger: storetest.Quiet,
-		Now: func() time.Time { return at(t, "2027-01-02 00:05") },
+		Now: func() time.Time { return at(t, "2021-01-02 00:05") },
 	})
 	must(t, err)
 	pulls.SetLease(2 * time.Second)
@@ -70,7 +70,7 @@ func TestAKilledPullLeavesTheLastVersionAndRunsAgain(t *testing.T) {
 	if latest := f.latest(shop); f.Reload(shop).Head.Version != 1 || len(latest.Table("orders").Fields) != 1 {
 		t.Fatalf("the last version is now %+v", latest.Tables())
 	}
-	f.clock.Store(new(at(t, "2027-01-02 00:06")))
+	f.clock.Store(new(at(t, "2021-01-02 00:06")))
 	f.pulls = f.replica(pull.Options{})
 	testserver.Eventually(t, "the pull runs again", func() bool { return f.runs(schedule.ConnectionTask, shop.ID)[0].Status == pull.Changed })
 	if runs := f.runs(schedule.ConnectionTask, shop.ID); f.Reload(shop).Head.Version != 2 || runs[1].Status != pull.Failed {

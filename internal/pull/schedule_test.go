@@ -30,18 +30,18 @@ func TestAFirstPullIsAtOnceAndAMissedOneRunsOnce(t *testing.T) {
 			t.Fatalf("the first pull is planned for %v", next)
 		}
 		f.settle()
-		f.advance(at(t, "2027-01-02 02:59"))
+		f.advance(at(t, "2021-01-02 02:59"))
 		f.wantRuns("daily", 1)
-		f.advance(at(t, "2027-01-02 03:01"))
+		f.advance(at(t, "2021-01-02 03:01"))
 		f.wantRuns("daily", 2)
 
 		must(t, f.pulls.Stop(f.Ctx))
-		f.clock.Store(new(at(t, "2027-01-09 12:00")))
+		f.clock.Store(new(at(t, "2021-01-09 12:00")))
 		f.pulls = f.replica(pull.Options{})
 		f.settle()
 		f.wantRuns("daily", 3)
 		f.wantRuns("manual", 0)
-		if next := f.next("daily"); !next.Truncate(time.Minute).Equal(at(t, "2027-01-10 03:00")) {
+		if next := f.next("daily"); !next.Truncate(time.Minute).Equal(at(t, "2021-01-10 03:00")) {
 			t.Fatalf("the next run is at %v", next)
 		}
 	})
@@ -54,14 +54,14 @@ func TestRunsKeepToTheirWindow(t *testing.T) {
 		at   string
 		runs int
 	}{
-		{"2027-01-01 12:00", 0}, {"2027-01-01 23:00", 1}, {"2027-01-02 00:01", 2}, {"2027-01-02 22:59", 2},
+		{"2021-01-01 12:00", 0}, {"2021-01-01 23:00", 1}, {"2021-01-02 00:01", 2}, {"2021-01-02 22:59", 2},
 		// The whole of a window was missed, and the run waits for the next.
-		{"2027-01-03 09:00", 2}, {"2027-01-03 23:01", 3},
+		{"2021-01-03 09:00", 2}, {"2021-01-03 23:01", 3},
 	} {
 		f.advance(at(t, step.at))
 		f.wantRuns("night", step.runs)
 	}
-	f.advance(at(t, "2027-01-04 12:00"))
+	f.advance(at(t, "2021-01-04 12:00"))
 	if run, err := f.pulls.RunNow(f.Ctx, f.tenant, schedule.BITask, "night", true); err != nil || run.Status != pull.Changed || run.Message != "done" {
 		t.Fatalf("a requested run outside the window: %+v, %v", run, err)
 	}
@@ -69,7 +69,7 @@ func TestRunsKeepToTheirWindow(t *testing.T) {
 
 func TestDaylightSavingNeitherSkipsNorRepeatsARun(t *testing.T) {
 	// In Lisbon, 01:30 does not occur on the first of these days, and occurs twice on the second.
-	for _, night := range []string{"2027-03-27 23:00", "2027-10-30 23:00"} {
+	for _, night := range []string{"2021-03-27 23:00", "2021-10-30 23:00"} {
 		f := newFixture(t, storetest.SQLite(t), pull.Options{})
 		f.clock.Store(new(at(t, night)))
 		f.declare("lisbon", &schedule.Plan{Schedule: "30 1 * * *", Timezone: "Europe/Lisbon"}, nil)
@@ -88,12 +88,12 @@ func TestEditsOfAPlanTakeEffect(t *testing.T) {
 		f.declare("source", &schedule.Plan{Schedule: "@hourly"}, nil)
 		f.settle()
 		f.wantRuns("source", 1)
-		f.advance(at(t, "2027-01-01 13:01"))
+		f.advance(at(t, "2021-01-01 13:01"))
 		f.wantRuns("source", 2)
 
 		// The scheduler is not told, and must still leave the source alone.
 		f.declare("source", &schedule.Plan{}, nil)
-		f.clock.Store(new(at(t, "2027-01-05 00:00")))
+		f.clock.Store(new(at(t, "2021-01-05 00:00")))
 		testserver.Eventually(t, "nothing is due", func() bool {
 			pending, err := f.store.AnyPullPending(f.Ctx, f.now())
 			return err == nil && !pending
@@ -134,7 +134,7 @@ func TestFailuresBackOffAndRaiseAlerts(t *testing.T) {
 		}
 		f.advance(f.next("flaky"))
 	}
-	if next := f.next("flaky"); !next.Truncate(time.Minute).Equal(at(t, "2027-01-03 00:00")) {
+	if next := f.next("flaky"); !next.Truncate(time.Minute).Equal(at(t, "2021-01-03 00:00")) {
 		t.Fatalf("after the last retry, the next run is at %v", next)
 	}
 	if message := f.runs(schedule.BITask, "flaky")[0].Message; strings.Contains(message, "hunter2") {
@@ -185,12 +185,12 @@ func TestARequestGetsARunThatBeginsAfterIt(t *testing.T) {
 
 func TestPriorityOrdersWhatIsDueTogether(t *testing.T) {
 	f := newFixture(t, storetest.SQLite(t), pull.Options{Concurrency: 1})
-	f.clock.Store(new(at(t, "2027-01-01 00:00")))
+	f.clock.Store(new(at(t, "2021-01-01 00:00")))
 	for name, priority := range map[string]int{"low": -1, "high": 5, "usual": 0} {
 		f.declare(name, &schedule.Plan{Schedule: "@daily", Window: "01:00-05:00", Priority: priority}, nil)
 	}
 	f.settle()
-	f.advance(at(t, "2027-01-01 01:00"))
+	f.advance(at(t, "2021-01-01 01:00"))
 	if got := f.begun(); !slices.Equal(got, []string{"high", "usual", "low"}) {
 		t.Fatalf("got %v", got)
 	}
