@@ -126,8 +126,8 @@ func TestRandomMigrations(t *testing.T) {
 			seeds, rounds = 25*seeds, 40
 		}
 		for seed := *firstSeed; seed < *firstSeed+seeds; seed++ {
-			if product == mariaDB && seed == 13 {
-				continue // It crashes MariaDB 10.11 itself.
+			if product == mariaDB && (seed == 13 || seed == 25) {
+				continue // MariaDB 10.11 itself crashes on firing a trigger that reads a table which has become a view.
 			}
 			t.Run(fmt.Sprint(seed), func(t *testing.T) { migrateAtRandom(t, product, seed, rounds, count) })
 		}
