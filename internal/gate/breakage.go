@@ -42,7 +42,7 @@ func (j *judge) breakages() (broken []breakage) {
 			ofRoutines[told{b.consumer.code.Of.Object, b.fault}] = true
 		}
 	}
-	return append(slices.DeleteFunc(broken, func(b breakage) bool { return ofRoutines[told{b.through, b.fault}] }), slices.Concat(j.strandedKeys(), j.keysThatCannotSetNull(), j.insertsThroughViews(), j.writesToReadOnlyViews(), j.endlessPolicies(), j.blockedTruncations())...)
+	return append(slices.DeleteFunc(broken, func(b breakage) bool { return ofRoutines[told{b.through, b.fault}] }), slices.Concat(j.strandedKeys(), j.keysThatCannotSetNull(), j.insertsThroughViews(), j.writesToReadOnlyViews(), j.endlessPolicies(), j.blockedTruncations(), j.barredCalls())...)
 }
 
 // strandedKeys finds the foreign keys that are left without their target, as some engines allow.
@@ -237,7 +237,7 @@ func (j *judge) misledBy(c *consumer, was *dbcode.Resolution) (broken []breakage
 				broken = append(broken, b)
 			}
 		}
-		if fault := j.otherResult(u); fault != "" {
+		if fault := cmp.Or(j.otherResult(u), j.otherDirection(u)); fault != "" {
 			broken = append(broken, breakage{consumer: c, reason: u.Reason, through: u.Through, fault: fault})
 		}
 		// A trigger whose routine is in another language finds its fields through its arguments, which are read.

@@ -17,6 +17,10 @@ create table teams (id int primary key, region int not null, name text);
 create function f7() returns void language plpgsql as $$begin perform t.id, t.name, count(*) from teams t join plans p on p.seats = t.id group by 1; end$$;
 create function f8() returns void language plpgsql as $$begin perform t.*, count(*) from teams t group by t.id; end$$;
 create function f9() returns void language plpgsql as $$begin perform id, max(name) as name from teams group by id; perform id, name from teams group by id, name; end$$;
+create materialized view sizes as select count(*) from teams;
+create function f10() returns void language plpgsql as $$begin refresh materialized view sizes; end$$;
+create procedure step(n int) language plpgsql as $$begin end$$;
+create function f11() returns void language plpgsql as $$begin call step(1); end$$;
 create function named(wanted text) returns bigint language sql as 'select count(*) from plans where name = wanted';
 
 --- a new column hides a parameter
@@ -74,3 +78,27 @@ create table events_new (like events including all);
 alter table events rename to events_old;
 alter table events_new rename to events;
 --> 3: BREAKS? table events is swapped for another, and the old one takes along trigger stamped on events and foreign key remarks_event_fkey on remarks
+
+--- a materialized view becomes a table
+drop materialized view sizes;
+create table sizes (count bigint);
+--> 2: BREAKS function f10() will fail: sizes is not a materialized view, and cannot be refreshed
+
+--- a materialized view becomes a view
+drop materialized view sizes;
+create view sizes as select count(*) from teams;
+--> 2: BREAKS function f10() will fail: sizes is not a materialized view, and cannot be refreshed
+
+--- a materialized view is made again
+drop materialized view sizes;
+create materialized view sizes as select count(*) from plans;
+
+--- a table that is truncated becomes a materialized view
+drop table staging;
+create materialized view staging as select 1 as id;
+--> 2: BREAKS function f5() will fail: staging is a view, and cannot be truncated
+
+--- a procedure's parameter starts to give a value back
+drop procedure step;
+create procedure step(inout n int) language plpgsql as $$begin end$$;
+--> 2: BREAKS? function f11() may fail: procedure step(integer) now needs a variable for argument 1

@@ -119,8 +119,12 @@ func (l *Log) givenNull(t *sources.Table, write model.Write, fields []string) {
 
 // Commanded notes the writes that a table of its kind, or in its place, cannot take.
 func (l *Log) Commanded(t *sources.Table, write model.Write) {
-	if write.Truncates {
-		l.Expect(t.Kind != sources.KindView, unmet(t, "is a view, and cannot be truncated"))
+	switch materialized := t.Kind == sources.KindMaterializedView; {
+	case write.Refreshes:
+		l.Expect(materialized, unmet(t, "is not a materialized view, and cannot be refreshed"))
+	case write.Truncates:
+		isView := t.Kind == sources.KindView || materialized && l.Dialect.Family == syntax.Postgres
+		l.Expect(!isView, unmet(t, "is a view, and cannot be truncated"))
 	}
 	if l.Dialect.Family == syntax.MySQL && l.Events != nil && t.TableID == l.Of.Table {
 		l.Fault(use.Fault{Kind: use.Unwritable, Message: "a trigger cannot write to its own table", Ref: sources.Ref{Table: t.TableID}, Certain: true})

@@ -292,7 +292,8 @@ type Write struct {
 	Key        []string `json:"key,omitempty"`
 	// Partial is set where Key has a WHERE, without which no partial index serves.
 	Partial bool `json:"partial,omitempty"`
-	// Concurrent is set on the refresh of a materialized view that needs a unique index.
+	// Refreshes is set where that TRUNCATE is the refresh of a materialized view, and Concurrent where it needs a unique index.
+	Refreshes  bool `json:"refresh,omitempty"`
 	Concurrent bool `json:"concurrent,omitempty"`
 	// Overrides is set where it may name a column that fills itself: it says OVERRIDING, or sets it to DEFAULT.
 	Overrides bool `json:"overrides,omitempty"`

@@ -42,7 +42,8 @@ func (l *lowerer) statement(node *ast.Node) []model.Statement {
 		return model.Map(n.TruncateStmt.Relations, func(table *ast.Node) model.Statement { return model.Emptying(l.table(table.GetRangeVar())) })
 	case *ast.Node_RefreshMatViewStmt:
 		refresh := model.Emptying(l.table(n.RefreshMatViewStmt.Relation))
-		refresh.Query.Writes[0].Concurrent = n.RefreshMatViewStmt.Concurrent
+		write := &refresh.Query.Writes[0]
+		write.Refreshes, write.Concurrent = true, n.RefreshMatViewStmt.Concurrent
 		return []model.Statement{refresh}
 	case *ast.Node_ExplainStmt:
 		return l.statement(n.ExplainStmt.Query)
