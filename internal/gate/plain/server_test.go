@@ -132,7 +132,7 @@ func has(result *gate.Result, kind gate.FindingKind) bool {
 }
 
 // structural matches the errors that come of structure, and not of rows.
-var structural = regexp.MustCompile(`^Error (1048|1052|1054|1060|1136|1146|1176|1191|1222|1288|1305|1318|1328|1356|1364|1423|1442|1471|1906|3105) |no such|no column|ambiguous|values (were supplied|for)|NOT NULL constraint|expected \d+ col|circular`)
+var structural = regexp.MustCompile(`^Error (1048|1052|1054|1060|1091|1136|1146|1176|1191|1222|1288|1305|1318|1328|1356|1364|1423|1442|1471|1906|3105) |no such|no column|ambiguous|values (were supplied|for)|NOT NULL constraint|expected \d+ col|circular`)
 
 // failing selects from each view, calls each routine p0… and f0…, writes into each table that has a trigger, and
 // looks for each foreign key's target. It gives the error for each that fails.

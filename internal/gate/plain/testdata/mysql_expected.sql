@@ -21,6 +21,9 @@ create procedure p9() truncate staging;
 create table teams (id int primary key, region int not null, name varchar(20));
 create procedure p10() select id, name, count(*) from teams group by id;
 create procedure p11() select id, max(name) as name from teams group by id;
+create table loads (id int, n int, key by_id (id), key by_n (n));
+create procedure p12() begin alter table loads drop index by_id; alter table loads add index by_id (id); end;
+create procedure p13() begin drop index by_n on loads; create index by_n on loads (n); create index brief on loads (id, n); drop index brief on loads; end;
 insert into pairs values (1, 2);
 insert into duos values (1, 2);
 
@@ -140,3 +143,14 @@ alter table children drop foreign key kin;
 alter table children add constraint kin foreign key (parent) references parents (id);
 drop table parents_old;
 create trigger named before insert on parents for each row set new.name = 'n';
+
+--- an index that a procedure's ALTER TABLE drops is renamed
+alter table loads rename index by_id to id_idx;
+--> 1: BREAKS procedure p12 will fail: loads has no index by_id
+
+--- an index that a procedure drops is gone
+drop index by_n on loads;
+--> 1: BREAKS procedure p13 will fail: loads has no index by_n
+
+--- it is made again
+alter table loads drop index by_n, add index by_n (n, id);

@@ -21,6 +21,14 @@ create materialized view sizes as select count(*) from teams;
 create function f10() returns void language plpgsql as $$begin refresh materialized view sizes; end$$;
 create procedure step(n int) language plpgsql as $$begin end$$;
 create function f11() returns void language plpgsql as $$begin call step(1); end$$;
+create table loads (id int, constraint positive check (id > 0), constraint small check (id < 9));
+create trigger loaded before insert on loads for each row execute function stamp();
+create function f12() returns void language plpgsql as $$begin
+  alter table loads disable trigger loaded; alter table loads enable trigger loaded;
+  alter table loads drop constraint positive, add constraint positive check (id > 0);
+  alter table loads drop constraint if exists small, add constraint small check (id < 9);
+  alter table loads add constraint brief check (id <> 5); alter table loads drop constraint brief;
+end$$;
 create function named(wanted text) returns bigint language sql as 'select count(*) from plans where name = wanted';
 
 --- a new column hides a parameter
@@ -102,3 +110,14 @@ create materialized view staging as select 1 as id;
 drop procedure step;
 create procedure step(inout n int) language plpgsql as $$begin end$$;
 --> 2: BREAKS? function f11() may fail: procedure step(integer) now needs a variable for argument 1
+
+--- a trigger that a routine disables is renamed
+alter trigger loaded on loads rename to on_load;
+--> 1: BREAKS function f12() will fail: loads has no trigger loaded
+
+--- a constraint that a routine drops is gone
+alter table loads drop constraint positive;
+--> 1: BREAKS function f12() will fail: loads has no constraint positive
+
+--- one that it drops only if it exists is gone
+alter table loads drop constraint small;

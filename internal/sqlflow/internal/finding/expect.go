@@ -1,6 +1,7 @@
 package finding
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -47,6 +48,24 @@ func (l *Log) Hinted(t *sources.Table, names []string) {
 		}
 		exact := slices.ContainsFunc(fitting, func(index *object.Index) bool { return strings.EqualFold(index.Name, name) })
 		l.Expect(exact || len(fitting) == 1, unmet(t, "has no index "+name+" for its hint"))
+	}
+}
+
+var partKinds = map[model.PartKind]string{
+	model.IndexPart: object.Indexes.Name, model.ConstraintPart: object.Constraints.Name, model.TriggerPart: object.Triggers.Name, model.PolicyPart: object.Policies.Name,
+}
+
+// Altered expects the objects of a table that DDL names.
+func (l *Log) Altered(t *sources.Table, parts []model.Part) {
+	if !l.Active() || t == nil {
+		return
+	}
+	objects := cmp.Or(t.Parent(), t).Objects
+	for _, part := range parts {
+		if kind := partKinds[part.Kind]; l.DB.Lists(kind) && l.Spend(len(objects)) {
+			named := func(o sources.Object) bool { return o.Kind == kind && l.Same(o.Name, part.Name) }
+			l.Expect(slices.ContainsFunc(objects, named), unmet(t, "has no "+kind+" "+part.Name))
+		}
 	}
 }
 

@@ -72,12 +72,31 @@ type Statement struct {
 	Likely bool `json:"likely,omitempty"`
 	// Reshapes is set on a Refer after which Table may have other columns.
 	Reshapes bool `json:"reshapes,omitempty"`
+	// Parts are the objects of Table that a Refer needs.
+	Parts []Part `json:"parts,omitempty"`
 	// Built is set on a Dynamic of which Body is not all. Where it computes a table's name, Loose are the
 	// words that may be that table's columns; with AllLoose, any of [Routine.Words] may.
 	Built    bool     `json:"built,omitempty"`
 	Loose    []string `json:"loose,omitempty"`
 	AllLoose bool     `json:"allLoose,omitempty"`
 }
+
+// Part is one of a table's objects.
+type Part struct {
+	Kind PartKind `json:"k,omitempty"`
+	Name string   `json:"n"`
+}
+
+// PartKind is a [Part]'s.
+type PartKind uint8
+
+// The kinds of part. Their numbers are stored.
+const (
+	IndexPart      PartKind = 0
+	ConstraintPart PartKind = 1
+	TriggerPart    PartKind = 2
+	PolicyPart     PartKind = 3
+)
 
 // Unseen is the statement for code whose effect is not in its text.
 func Unseen(what string) []Statement {

@@ -75,11 +75,18 @@ func references(node ast.StmtNode) (statements []model.Statement) {
 			}
 		}
 		for _, spec := range n.Specs {
+			if part := neededPart(spec); part.Name != "" && !spec.IfExists {
+				refer.Parts = append(refer.Parts, part)
+			}
 			if spec.Constraint != nil && !refer.Reshapes {
 				refer.Columns = append(refer.Columns, keyColumns(spec.Constraint.Keys)...)
 			}
 		}
 		return append([]model.Statement{refer}, renames(n)...)
+	case *ast.DropIndexStmt:
+		if !n.IfExists {
+			return []model.Statement{{Kind: model.Refer, Table: tableName(n.Table), Parts: []model.Part{{Kind: model.IndexPart, Name: n.IndexName}}}}
+		}
 	case *ast.CreateIndexStmt:
 		return []model.Statement{{Kind: model.Refer, Table: tableName(n.Table), Columns: keyColumns(n.IndexPartSpecifications)}}
 	}
@@ -90,4 +97,21 @@ func references(node ast.StmtNode) (statements []model.Statement) {
 		return true
 	})
 	return statements
+}
+
+// neededPart has no name where a clause needs none.
+func neededPart(spec *ast.AlterTableSpec) model.Part {
+	switch spec.Tp {
+	case ast.AlterTableDropIndex:
+		return model.Part{Kind: model.IndexPart, Name: spec.Name}
+	case ast.AlterTableRenameIndex:
+		return model.Part{Kind: model.IndexPart, Name: spec.FromKey.O}
+	case ast.AlterTableIndexInvisible:
+		return model.Part{Kind: model.IndexPart, Name: spec.IndexName.O}
+	case ast.AlterTableDropForeignKey:
+		return model.Part{Kind: model.ConstraintPart, Name: spec.Name}
+	case ast.AlterTableDropCheck:
+		return model.Part{Kind: model.ConstraintPart, Name: spec.Constraint.Name}
+	}
+	return model.Part{}
 }

@@ -76,6 +76,12 @@ func (l *lowerer) altered(s *ast.AlterTableStmt) []model.Statement {
 			if !command.MissingOk && command.Name != "" && !refer.Reshapes {
 				refer.Columns = append(refer.Columns, command.Name)
 			}
+		case ast.AlterTableType_AT_DropConstraint, ast.AlterTableType_AT_ValidateConstraint:
+			if !command.MissingOk {
+				refer.Parts = append(refer.Parts, model.Part{Kind: model.ConstraintPart, Name: command.Name})
+			}
+		case ast.AlterTableType_AT_DisableTrig, ast.AlterTableType_AT_EnableTrig, ast.AlterTableType_AT_EnableAlwaysTrig, ast.AlterTableType_AT_EnableReplicaTrig:
+			refer.Parts = append(refer.Parts, model.Part{Kind: model.TriggerPart, Name: command.Name})
 		case ast.AlterTableType_AT_AddConstraint:
 			if key := command.Def.GetConstraint(); !refer.Reshapes {
 				refer.Columns = append(append(refer.Columns, l.names(key.GetKeys())...), l.names(key.GetFkAttrs())...)
@@ -92,9 +98,14 @@ func (l *lowerer) dropped(s *ast.DropStmt) []model.Statement {
 			return model.Statement{Kind: model.Drop, Table: l.names(object.GetList().GetItems()), Tolerant: s.MissingOk}
 		})
 	case ast.ObjectType_OBJECT_TRIGGER, ast.ObjectType_OBJECT_POLICY:
+		kind := model.TriggerPart
+		if s.RemoveType == ast.ObjectType_OBJECT_POLICY {
+			kind = model.PolicyPart
+		}
 		if !s.MissingOk {
 			return model.Map(s.Objects, func(object *ast.Node) model.Statement {
-				return model.Statement{Kind: model.Refer, Table: model.Name(l.names(object.GetList().GetItems())).Qualifier()}
+				name := model.Name(l.names(object.GetList().GetItems()))
+				return model.Statement{Kind: model.Refer, Table: name.Qualifier(), Parts: []model.Part{{Kind: kind, Name: name.Last()}}}
 			})
 		}
 	}

@@ -300,6 +300,9 @@ func (r *resolver) refer(s *model.Statement) {
 	for _, name := range s.Columns {
 		r.within(row, name)
 	}
+	if !t.Created {
+		r.Altered(t.Ref.Table, s.Parts)
+	}
 	r.query(s.Query, &scope{relation: *row, ranges: []rangeEntry{{relation: row, name: s.Table, table: t}}})
 	if s.Reshapes && !slices.ContainsFunc(row.Columns, trace.IsOpen) && r.Spend(columnWork*len(row.Columns)) {
 		t.Contents = &relation{Columns: append(slices.Clip(row.Columns), column{Open: true}), Shape: row.Shape, Whole: row.Whole}
