@@ -24,6 +24,11 @@ create procedure p11() select id, max(name) as name from teams group by id;
 create table loads (id int, n int, key by_id (id), key by_n (n));
 create procedure p12() begin alter table loads drop index by_id; alter table loads add index by_id (id); end;
 create procedure p13() begin drop index by_n on loads; create index by_n on loads (n); create index brief on loads (id, n); drop index brief on loads; end;
+create table spares (id int, old int, key by_old (old), key by_id (id));
+create procedure p14() begin
+  begin declare continue handler for 1091 begin end; alter table spares drop index by_old; alter table spares drop old; end;
+  alter table spares drop index by_id; alter table spares add index by_id (id), add old int, add index by_old (old);
+end;
 insert into pairs values (1, 2);
 insert into duos values (1, 2);
 
@@ -154,3 +159,10 @@ drop index by_n on loads;
 
 --- it is made again
 alter table loads drop index by_n, add index by_n (n, id);
+
+--- a handler catches that there is nothing to drop
+alter table spares drop old;
+
+--- the handler's block has ended
+drop index by_id on spares;
+--> 1: BREAKS procedure p14 will fail: spares has no index by_id

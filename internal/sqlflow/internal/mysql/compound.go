@@ -58,6 +58,7 @@ func (p *program) statement() []model.Statement {
 
 // block starts at BEGIN, or at the declarations that come before it.
 func (p *program) block(label string) []model.Statement {
+	defer func(outer bool) { p.dropsIfExists = outer }(p.dropsIfExists)
 	block := model.Statement{Kind: model.Block}
 	declare := func() {
 		if body := p.declaration(&block); body != nil {

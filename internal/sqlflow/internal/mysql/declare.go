@@ -69,10 +69,13 @@ func (p *program) declaration(block *model.Statement) []model.Statement {
 }
 
 func (p *program) handler() []model.Statement {
-	p.until("for")
+	const nothingToDrop = "1091"
+	continues := p.until("for").At(0).Is("continue")
 	for more := true; more; more = p.accept(",") {
 		_ = p.accept("sqlstate", "value") || p.accept("sqlstate") || p.accept("not")
-		p.take()
+		if condition := p.take(); continues && (condition.Text == nothingToDrop || condition.Is("sqlexception")) {
+			p.dropsIfExists = true
+		}
 	}
 	// It may run after any statement, so no variable's text is known to it.
 	outer := p.values

@@ -19,6 +19,8 @@ type program struct {
 	depth  int
 	// malformed is set where the blocks themselves cannot be told apart.
 	malformed bool
+	// dropsIfExists is set in a block that goes on where there is nothing to drop.
+	dropsIfExists bool
 	// unread has the expressions that could not be read, until their statement takes them.
 	unread []model.Statement
 	// variables and cursors have each name that was declared so far, in lower case.

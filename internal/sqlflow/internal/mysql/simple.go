@@ -92,6 +92,11 @@ func (p *program) lower(tokens lex.Tokens) []model.Statement {
 	if err != nil {
 		return []model.Statement{p.in.Unread(tokens, err)}
 	}
+	if p.dropsIfExists && tokens.Find("drop") < len(tokens) && tokens.Find("add", "change", "modify", "rename") == len(tokens) {
+		for i := range statements {
+			statements[i].Columns, statements[i].Parts = nil, nil
+		}
+	}
 	return statements
 }
 
