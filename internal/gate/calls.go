@@ -14,8 +14,8 @@ func isProcedure(t *model.Thing) bool {
 	return t != nil && t.Kind == model.Routine && t.Routine.Kind == object.Procedure
 }
 
-func outputs(db *model.Database, procedure *model.Thing) []bool {
-	if code := db.CodeOf(procedure); code != nil && code.Script != nil {
+func outputs(procedure *model.Thing) []bool {
+	if code := procedure.Code; code != nil && code.Script != nil {
 		return code.Script.Outputs()
 	}
 	return nil
@@ -31,7 +31,7 @@ func (j *judge) otherDirection(u dbcode.Use) (fault string) {
 	if !isProcedure(was) || !isProcedure(now) {
 		return ""
 	}
-	from, to := outputs(j.before, was), outputs(j.after, now)
+	from, to := outputs(was), outputs(now)
 	// On SQL Server it is the caller who asks for a value.
 	needsVariable := j.after.Rules().Dialect.Traits().Family != syntax.TransactSQL
 	for i := range min(len(from), len(to)) {

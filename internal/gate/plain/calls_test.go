@@ -21,7 +21,7 @@ func TestProceduresThatFailTheirCallers(t *testing.T) {
 		create trigger ordered after insert on orders for each row call relay(new.id)`
 	const use = "insert into orders values (1); call seed(); call daily()"
 	const note = "drop procedure note; create procedure note"
-	for _, c := range []struct{ migration, want string }{
+	cases := []struct{ migration, want string }{
 		{note + "(n int) insert into log values (n + 1)", ""},
 		{note + "(n int) begin declare m int; select count(*) into m from log; set m = (select 1); do 1; end", ""},
 		{note + "(n int) begin declare c cursor for select id from log; open c; close c; end", ""},
@@ -37,11 +37,12 @@ func TestProceduresThatFailTheirCallers(t *testing.T) {
 		{"create trigger early before insert on orders for each row call report()", "trigger early on orders may fail"},
 		{note + "(inout n int) set n = 1", "procedure seed may fail: procedure note now needs a variable for argument 1"},
 		{"drop procedure tally; create procedure tally(n int) set n = 1", "procedure tally no longer gives a value back in argument 1"},
-	} {
-		onEach(t, func(t *testing.T, product string) {
-			if product == sqLite {
-				return
-			}
+	}
+	onEach(t, func(t *testing.T, product string) {
+		if product == sqLite {
+			return
+		}
+		for _, c := range cases {
 			d := newDatabase(t, product, schema)
 			result := d.read(t).check(c.migration)
 			if err := d.run(t, c.migration); err != nil {
@@ -51,6 +52,6 @@ func TestProceduresThatFailTheirCallers(t *testing.T) {
 			if (err != nil) != has(result, gate.Breaks) || !strings.Contains(says, c.want) || c.want == "" && says != "" {
 				t.Errorf("after %s\nthe server says %v\nand the check %s", c.migration, err, says)
 			}
-		})
-	}
+		}
+	})
 }

@@ -1,7 +1,6 @@
 package finding
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
@@ -60,11 +59,9 @@ func (l *Log) Altered(t *sources.Table, parts []model.Part) {
 	if !l.Active() || t == nil {
 		return
 	}
-	objects := cmp.Or(t.Parent(), t).Objects
 	for _, part := range parts {
-		if kind := partKinds[part.Kind]; l.DB.Lists(kind) && l.Spend(len(objects)) {
-			named := func(o sources.Object) bool { return o.Kind == kind && l.Same(o.Name, part.Name) }
-			l.Expect(slices.ContainsFunc(objects, named), unmet(t, "has no "+kind+" "+part.Name))
+		if kind := partKinds[part.Kind]; l.DB.Lists(kind) && l.Spend(1) {
+			l.Expect(l.HasObject(t, kind, part.Name), unmet(t, "has no "+kind+" "+part.Name))
 		}
 	}
 }

@@ -64,10 +64,22 @@ func objectsOf(t *sources.Table) []sources.Object {
 	return t.Objects
 }
 
+// placeOf is -1 where no object has the kind and the name.
+func (f *Finder) placeOf(objects []sources.Object, kind, name string) int {
+	return slices.IndexFunc(objects, func(o sources.Object) bool { return o.Kind == kind && f.Same(o.Name, name) })
+}
+
+// HasObject reports whether a table has one of a kind and a name.
+func (f *Finder) HasObject(t *sources.Table, kind, name string) bool {
+	objects := objectsOf(t)
+	f.Spend(len(objects))
+	return f.placeOf(objects, kind, name) >= 0
+}
+
 // objectOf decodes one of a table's objects. It returns nil where there is none of the name.
 func objectOf[T any](f *Finder, t *sources.Table, kind sources.ObjectKind[T], name string) *T {
 	objects := objectsOf(t)
-	i := slices.IndexFunc(objects, func(o sources.Object) bool { return o.Kind == kind.Name && f.Same(o.Name, name) })
+	i := f.placeOf(objects, kind.Name, name)
 	if i < 0 || !f.Spend(len(objects)+decodeWork) {
 		return nil
 	}
